@@ -1,0 +1,44 @@
+# Snakemake decides what to run. `persist` keeps DVC from deleting the runs that still hold.
+stages:
+  train:
+    desc: Make the default study's data, then train and score its networks.
+    cmd: snakemake --cores 8 models/all
+    params:
+      - params.yaml:
+    deps:
+      - envs/pins.txt
+      - src/statewise/corpora
+      - src/statewise/experiments
+      - src/statewise/languages
+      - src/statewise/networks
+      - src/statewise/study
+      - src/statewise/tagging
+      - src/statewise/workflow
+    outs:
+      - data/default: {persist: true}
+      - models/default: {persist: true}
+  report:
+    desc: Weigh the claims, write the report, and tell MLflow.
+    cmd: snakemake --cores 8 reports/all
+    params:
+      - params.yaml:
+    deps:
+      - envs/pins.txt
+      - models/default
+      - src/statewise/reporting
+    outs:
+      - reports/claims.csv: {persist: true, cache: false}
+      - reports/figures: {persist: true}
+      - reports/index.html: {persist: true}
+      - reports/manifest: {persist: true}
+      - reports/runs.csv: {persist: true}
+      - reports/tables: {persist: true}
+    metrics:
+      - reports/metrics.json: {persist: true, cache: false}
+
+plots:
+  - parity:
+      title: Parity, mean accuracy at each length
+      template: reports-by-group.json
+      x: length
+      y: {reports/tables/parity-lengths.csv: accuracy}

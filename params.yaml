@@ -1,0 +1,41 @@
+# The default study. docs/studies.md describes every key.
+version: 1
+
+handset:
+  length: 14
+
+parity:
+  grids:
+    small: {hidden: [1, 2, 4, 8, 16], seeds: 64}
+    large: {hidden: [32, 64, 128, 256], seeds: 16}
+  training: {steps: 2000, learning_rate: 0.03, weight_decay: 0.001}
+  strings: {train_length: 5, test_length: 256, test_strings: 500}
+
+recognition:
+  embedded-reber:
+    grids:
+      cells: {cells: [rnn, gru, lstm], hidden: [4, 8, 16, 32], seeds: 16}
+    training: {steps: 12000, learning_rate: 0.01}
+    strings: {train_length: 24, test_length: 240}
+
+prediction:
+  grids:
+    cells: {cells: [rnn, gru, lstm], hidden: [4, 8, 16], seeds: 32}
+  training: {sequences: 20000, learning_rate: 0.02}
+
+tagging:
+  corpus: udpos
+  recipes:
+    historical-no-dropout: {like: historical, dropout: 0}
+  training: {learning_rate: 0.001, batch_size: 64}
+  grids:
+    long:
+      recipes: [historical, corrected-padding, corrected, historical-no-dropout]
+      hidden: [256]
+      seeds: 1
+      epochs: 40
+    short:
+      recipes: [historical, corrected-padding, corrected]
+      hidden: [64, 256]
+      seeds: 3
+      epochs: 4

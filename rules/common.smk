@@ -1,0 +1,104 @@
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from snakemake.settings.types import DeploymentMethod
+
+# A checkout runs its own source, whichever copy of the package is installed.
+sys.path.insert(0, str(Path(workflow.basedir, "src")))
+
+from statewise.support.commands import describe
+from statewise.support.errors import InputError
+from statewise.support.store import store_is_gone, tracking_uri
+from statewise.workflow.plan import DEFAULT, STUDY_NAME, Plan, study_names
+from statewise.workflow.sources import PACKAGE, digest
+
+IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+PYTHON = "python" if IN_CONDA else shlex.quote(sys.executable)
+STATEWISE = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))} {PYTHON} -m statewise.workflow"
+PLANS = {}
+
+
+wildcard_constraints:
+    study=STUDY_NAME,
+    folder=r"[\w-]+",
+    prefix=rf"({STUDY_NAME}/)?",
+    digest=r"[0-9a-f]+",
+
+
+def plan_of(study):
+    if study not in PLANS:
+        try:
+            PLANS[study] = Plan.load(study)
+        except (InputError, OSError) as error:
+            # Snakemake would bury the message in a traceback.
+            print(f"statewise: {describe(error)}", file=sys.stderr)
+            raise SystemExit(2) from None
+    return PLANS[study]
+
+
+def plan_for_report(wildcards):
+    return plan_of(wildcards.prefix.rstrip("/") or DEFAULT)
+
+
+def run_of(wildcards):
+    return plan_of(wildcards.study).runs[wildcards.folder]
+
+
+def dataset_of_run(wildcards):
+    """Ancient, because the run's own path already says which data it read."""
+    data = run_of(wildcards).data
+    return [ancient(plan_of(wildcards.study).dataset(data))] if data else []
+
+
+def records_of(plan):
+    return [plan.record(folder) for folder in plan.runs]
+
+
+def runs_of(study):
+    def wanted(wildcards):
+        plan = plan_of(study)
+        return [*map(plan.dataset, plan.data), *records_of(plan)]
+
+    return wanted
+
+
+def everything_of(study):
+    def wanted(wildcards):
+        plan = plan_of(study)
+        receipts = Path(".snakemake/tracked", study)
+        if store_is_gone():
+            shutil.rmtree(receipts, ignore_errors=True)
+        receipt = receipts / digest(plan.digest + tracking_uri())
+        files = [f"{plan.report_folder}/{name}" for name in REPORT_FILES]
+        return [*runs_of(study)(wildcards), plan.manifest, *files, receipt]
+
+    return wanted
+
+
+def growing(megabytes):
+    """A job that is retried gets more memory."""
+    return lambda wildcards, attempt: megabytes * attempt
+
+
+def explain_missing_corpus():
+    """When only the corpus is missing, report the rest, then end on the message that says why."""
+    for plan in PLANS.values():
+        for folder, identity in plan.data.items():
+            log = Path("logs", plan.name, f"{folder}.log")
+            if identity.job.kind != "corpus" or Path(plan.dataset(folder)).exists():
+                continue
+            if not log.exists() or not log.read_text():
+                continue
+            rest = [plan.record(name) for name, run in plan.runs.items() if run.data != folder]
+            if rest and all(map(os.path.exists, rest)):
+                command = [sys.executable, "-m", "statewise.workflow", "salvage", plan.name, log]
+                subprocess.run(command, env={**os.environ, "PYTHONPATH": str(PACKAGE.parent)})
+                print(f"The rest is in {plan.report_folder}/index.html.", file=sys.stderr)
+            print(log.read_text(), end="", file=sys.stderr)
+
+
+REPORT_FILES = ["index.html", "runs.csv", "claims.csv", "metrics.json", "figures", "tables"]

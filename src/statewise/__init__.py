@@ -1,0 +1,1 @@
+"""Did a recurrent network learn a reusable state machine, or only fit its data?"""

@@ -1,0 +1,12 @@
+"""The `statewise` command. Each command imports what it needs when it runs, to start quickly."""
+
+from statewise.cli import training
+from statewise.support.commands import new_app, run_app
+
+app = new_app("Did a recurrent network learn a reusable state machine, or only fit its data?")
+for command in (training.sweep, training.prune):
+    app.command()(command)
+
+
+def main() -> None:
+    run_app(app)

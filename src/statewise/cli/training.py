@@ -1,0 +1,58 @@
+"""Commands that make and remove runs."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from statewise.support.errors import InputError
+
+
+def _numbers(text: str, option: str) -> list[int]:
+    try:
+        return [int(part) for part in text.split(",")]
+    except ValueError:
+        raise InputError(f"{option} takes whole numbers split by commas, not {text!r}") from None
+
+
+def sweep(
+    language: Annotated[str, Option(help="A catalogue name.")],
+    out: Annotated[Path, Option(help="The folder for runs.csv and the model files.")],
+    cell: Annotated[str, Option(help="rnn, gru or lstm; or several, split by commas.")] = "lstm",
+    hidden: Annotated[str, Option(help="Hidden sizes, split by commas.")] = "16",
+    seeds: Annotated[int, Option(help="The number of seeds, counted from 0.")] = 16,
+    steps: Annotated[int | None, Option(help="Overrides the recipe's.")] = None,
+    learning_rate: Annotated[float | None, Option(help="Overrides the recipe's.")] = None,
+    engine: Annotated[str, Option(help="auto, fast, or plain for torch.nn.")] = "auto",
+) -> None:
+    """Train and score recognisers over cells, sizes and seeds.
+
+    Parity uses the study's recipe. Prints the path of runs.csv.
+    """
+    from statewise.study.file import Study, refusing
+
+    grid = {"cells": cell.split(","), "hidden": _numbers(hidden, "--hidden"), "seeds": seeds}
+    overrides = {"steps": steps, "learning_rate": learning_rate}
+    training = {name: value for name, value in overrides.items() if value is not None}
+    section: dict[str, Any] = {"grids": {"sweep": grid}, "training": training}
+    content = {"parity": section} if language == "parity" else {"recognition": {language: section}}
+    with refusing("sweep"):
+        study = Study.model_validate({"engine": engine, **content})
+
+    from statewise.workflow.sweep import sweep
+
+    print(sweep(study, out))
+
+
+def prune(
+    dry_run: Annotated[bool, Option("--dry-run", help="List them, and remove nothing.")] = False,
+) -> None:
+    """Remove the runs and data that no study names. Run it in the study folder."""
+    import shutil
+
+    from statewise.workflow.prune import unnamed_folders
+
+    for folder in unnamed_folders():
+        print(folder)
+        if not dry_run:
+            shutil.rmtree(folder)

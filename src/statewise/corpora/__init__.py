@@ -1,0 +1,1 @@
+"""Tagged corpora: reading them, finding UDPOS, and vocabularies."""

@@ -1,0 +1,1 @@
+"""One module a question: settings in, result files out."""

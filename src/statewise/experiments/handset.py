@@ -1,0 +1,91 @@
+"""Does the study's hand-set LSTM unit compute parity, and what do its gates do?"""
+
+import itertools
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from statewise.experiments.results import Results, Run
+from statewise.networks.arithmetic import fixed_arithmetic
+from statewise.networks.classifier import Classifier
+from statewise.networks.model_file import write_model
+from statewise.study.jobs import HandsetJob
+
+SHOWN_STRING = "01101001110010"
+ON = 0.5
+
+
+def handset_network() -> Classifier:
+    network = Classifier("lstm", inputs=1, hidden=1, classes=2)
+    weights = {  # input gate, forget gate, candidate, output gate
+        "rnn.weight_ih_l0": [[10.0], [0.0], [0.0], [-10.0]],
+        "rnn.weight_hh_l0": [[10.0], [0.0], [0.0], [-10.0]],
+        "rnn.bias_ih_l0": [-5.0, -10.0, 10.0, 15.0],
+        "rnn.bias_hh_l0": [0.0] * 4,
+        "head.weight": [[0.0], [1.0]],
+        "head.bias": [ON, 0.0],
+    }
+    network.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
+    return network
+
+
+def _signals(network: Classifier, strings: Tensor) -> dict[str, Tensor]:
+    """[string, position] for each gate and state. The states come from `nn.LSTM` itself."""
+    inputs, state, steps = network.encode(strings), None, []
+    for position in range(strings.shape[1]):
+        _, state = network.rnn(inputs[:, position : position + 1], state)
+        steps.append(torch.cat(state).squeeze(-1))
+    hidden, cell = torch.stack(steps, dim=-1)
+    previous = torch.nn.functional.pad(hidden, (1, -1))[..., None]
+    weight_ih, weight_hh, bias_ih, bias_hh = network.rnn.parameters()
+    gates = (inputs @ weight_ih.T + previous @ weight_hh.T + bias_ih + bias_hh).sigmoid()
+    return {
+        "input gate": gates[..., 0],
+        "forget gate": gates[..., 1],
+        "output gate": gates[..., 3],
+        "cell": cell,
+        "hidden": hidden,
+    }
+
+
+@fixed_arithmetic()
+@torch.no_grad()
+def run(job: HandsetJob, data: Path | None, out: Path) -> Results:
+    network = handset_network()
+    write_model(out / "handset.safetensors", network, "parity", "01")
+    strings = torch.tensor(list(itertools.product((0, 1), repeat=job.length)))
+    x, odd = strings.bool(), strings.cumsum(dim=1) % 2 == 1
+    right = network(strings)[:, -1].argmax(-1).bool() == odd[:, -1]
+
+    was_odd = odd ^ x
+    logic = {"OR": x | was_odd, "NAND": ~(x & was_odd), "AND": x & was_odd, "XOR": x ^ was_odd}
+    signals = _signals(network, strings)
+    cases = []
+    for symbol, parity in itertools.product((0, 1), repeat=2):
+        chosen = (x == symbol) & (was_odd == parity)
+        ranges = {
+            name: [values[chosen].min().item(), values[chosen].max().item()]
+            for name, values in signals.items()
+        }
+        truths = {name: int(values[chosen][0]) for name, values in logic.items()}
+        cases.append({"symbol": symbol, "parity": parity, "ranges": ranges, "logic": truths})
+    agreement = {
+        signal: {
+            name: ((values >= ON) == truth).double().mean().item() for name, truth in logic.items()
+        }
+        for signal, values in signals.items()
+    }
+    shown = _signals(network, torch.tensor([list(map(int, SHOWN_STRING))]))
+    details = {
+        "cases": cases,
+        "agreement": agreement,
+        "string": SHOWN_STRING,
+        "trace": {name: values[0].tolist() for name, values in shown.items()},
+    }
+    metrics: dict[str, float | None] = {
+        "test_accuracy": right.double().mean().item(),
+        "test_strings": len(strings),
+    }
+    result = Run("parity", "handset", "handset.safetensors", metrics, "lstm", 1, epochs=0)
+    return Results([result], details)

@@ -1,0 +1,1 @@
+"""Regular languages: automata, the catalogue, and strings drawn from them."""

@@ -1,0 +1,109 @@
+"""Complete deterministic automata over numbered symbols."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, TypeVar
+
+from statewise.support.errors import InputError
+
+State = TypeVar("State", bound=Hashable)
+String = tuple[int, ...]
+MOST_STATES = 2000
+
+
+@dataclass(frozen=True)
+class Automaton:
+    """State 0 is the start, and a symbol is its index in `alphabet`."""
+
+    alphabet: tuple[str, ...]
+    transitions: tuple[tuple[int, ...], ...]
+    accepting: tuple[bool, ...]
+
+    @classmethod
+    def explore(
+        cls,
+        alphabet: Sequence[str],
+        start: State,
+        step: Callable[[State, str], State | None],
+        accepts: Callable[[State], bool],
+    ) -> Self:
+        """Number the reachable states breadth first. A step to None rejects for good."""
+        states: list[State | None] = [start]
+        numbers: dict[State | None, int] = {start: 0}
+        transitions = []
+        for state in states:
+            targets = [None if state is None else step(state, symbol) for symbol in alphabet]
+            for target in targets:
+                if target not in numbers:
+                    numbers[target] = len(states)
+                    states.append(target)
+            if len(states) > MOST_STATES:
+                raise InputError(f"the automaton passes the limit of {MOST_STATES:,} states")
+            transitions.append(tuple(numbers[target] for target in targets))
+        accepting = tuple(state is not None and accepts(state) for state in states)
+        return cls(tuple(alphabet), tuple(transitions), accepting)
+
+    def minimal(self) -> Self:
+        """The smallest automaton of this language. Equal languages give equal results."""
+        from automata.fa.dfa import DFA  # slow to import
+
+        small = DFA(
+            states=set(range(len(self.accepting))),
+            input_symbols=set(self.alphabet),
+            transitions={
+                state: dict(zip(self.alphabet, row, strict=True))
+                for state, row in enumerate(self.transitions)
+            },
+            initial_state=0,
+            final_states={state for state, accepts in enumerate(self.accepting) if accepts},
+        ).minify()
+        return self.explore(
+            self.alphabet,
+            small.initial_state,
+            lambda state, symbol: small.transitions[state].get(symbol),
+            small.final_states.__contains__,
+        )
+
+    def states_along(self, string: Iterable[int]) -> list[int]:
+        """The state after each symbol."""
+        state, states = 0, []
+        for symbol in string:
+            state = self.transitions[state][symbol]
+            states.append(state)
+        return states
+
+    def accepts(self, string: Iterable[int]) -> bool:
+        state = 0
+        for symbol in string:
+            state = self.transitions[state][symbol]
+        return self.accepting[state]
+
+    @cached_property
+    def dead(self) -> tuple[bool, ...]:
+        """For each state of a minimal automaton: does it reject whatever follows?"""
+        return tuple(
+            not self.accepting[state] and set(row) == {state}
+            for state, row in enumerate(self.transitions)
+        )
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {symbol: number for number, symbol in enumerate(self.alphabet)}
+
+    @cached_property
+    def _needs_spaces(self) -> bool:
+        return any(len(symbol) > 1 for symbol in self.alphabet)
+
+    def parse(self, text: str) -> String:
+        """Symbols are split by spaces, which are optional where each is one character."""
+        symbols = text.split() if self._needs_spaces else "".join(text.split())
+        try:
+            return tuple(map(self._numbers.__getitem__, symbols))
+        except KeyError as error:
+            raise InputError(
+                f"{error.args[0][:40]!r} is not in the alphabet {' '.join(self.alphabet)}"
+            ) from None
+
+    def spell(self, string: Iterable[int]) -> str:
+        return (" " if self._needs_spaces else "").join(map(self.alphabet.__getitem__, string))

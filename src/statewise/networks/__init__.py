@@ -1,0 +1,1 @@
+"""Recurrent networks: the plain PyTorch reference, model files and the fast paths."""

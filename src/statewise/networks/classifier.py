@@ -1,0 +1,47 @@
+"""The reference network: one recurrent layer and a linear head, in plain `torch.nn`."""
+
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+Cell = Literal["rnn", "gru", "lstm"]
+LAYERS: dict[Cell, type[nn.RNN | nn.GRU | nn.LSTM]] = {
+    "rnn": nn.RNN,
+    "gru": nn.GRU,
+    "lstm": nn.LSTM,
+}
+GATES: dict[Cell, int] = {"rnn": 1, "gru": 3, "lstm": 4}
+
+
+class Classifier(nn.Module):
+    """Gives logits after every symbol. A recogniser has two classes, and class 1 accepts."""
+
+    def __init__(self, cell: Cell, inputs: int, hidden: int, classes: int) -> None:
+        super().__init__()
+        self.cell = cell
+        self.rnn = LAYERS[cell](inputs, hidden, batch_first=True)
+        self.head = nn.Linear(hidden, classes)
+
+    def encode(self, symbols: Tensor) -> Tensor:
+        """An input of width 1 is the symbol's index, and a wider one is one-hot."""
+        if self.rnn.input_size == 1:
+            return symbols[..., None].to(self.head.weight.dtype)
+        return nn.functional.one_hot(symbols.long(), self.rnn.input_size).to(self.head.weight.dtype)
+
+    def forward(self, symbols: Tensor) -> Tensor:
+        """From [string, position] to [string, position, class]."""
+        logits: Tensor = self.head(self.rnn(self.encode(symbols))[0])
+        return logits
+
+
+def seeded(
+    seed: int, cell: Cell, inputs: int, hidden: int, classes: int, forget_bias: float = 0.0
+) -> Classifier:
+    """PyTorch's default initialisation, with `forget_bias` added to the gate that keeps state."""
+    with torch.random.fork_rng(devices=[]), torch.no_grad():
+        torch.default_generator.manual_seed(seed)
+        network = Classifier(cell, inputs, hidden, classes)
+        if cell != "rnn":  # the LSTM's forget gate and the GRU's update gate both come second
+            network.rnn.get_parameter("bias_ih_l0")[hidden : 2 * hidden] += forget_bias
+    return network

@@ -1,0 +1,1 @@
+"""From result files to tables, claims, figures, the page and MLflow."""

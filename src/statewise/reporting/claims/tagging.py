@@ -1,0 +1,191 @@
+"""The claims about the tagger."""
+
+import numpy as np
+
+from statewise.reporting import recorded
+from statewise.reporting.claims.rules import Claim, Evidence, not_run, positive_effect, within
+from statewise.reporting.comparisons import (
+    Setting,
+    at_last_epoch,
+    pairs_differing_in,
+    tagger_settings,
+)
+from statewise.reporting.records import Outcome, StoredRun, values
+from statewise.reporting.statistics import Estimate, mean
+from statewise.reporting.wording import nats, percent, plural, points, show
+
+TAGGER_MARGIN = 0.012
+PADDING_MARGIN = 0.003
+DROPOUT_MARGIN = 0.02
+GARDEN_MARGIN = 0.10
+_AS_RECORDED = (
+    f"the historical recipe on all of UDPOS with the study's settings, at hidden "
+    f"{recorded.TAGGER_HIDDEN} for {recorded.TAGGER_EPOCHS} epochs"
+)
+
+
+def _as_recorded(outcome: Outcome) -> Setting | None:
+    for setting in reversed(tagger_settings(outcome)):
+        runs = setting.recipes.get("historical")
+        if (
+            runs
+            and runs[0].task == "udpos"
+            and runs[0].job["training"] == recorded.TAGGER_TRAINING
+            and setting.hidden == recorded.TAGGER_HIDDEN
+            and setting.epochs >= recorded.TAGGER_EPOCHS
+        ):
+            return setting
+    return None
+
+
+def _where(setting: Setting, runs: list[StoredRun]) -> str:
+    corpus = "On the sample corpus, " if runs[0].task == "sample" else "At "
+    return f"{corpus}{setting}, {plural(len(runs), 'seed')}"
+
+
+def _last(runs: list[StoredRun], column: str) -> float:
+    return mean([at_last_epoch(run, column) for run in runs]).value
+
+
+def _tagger(outcome: Outcome) -> Evidence:
+    if not (setting := _as_recorded(outcome)):
+        return not_run(_AS_RECORDED)
+    runs = setting.recipes["historical"]
+    accuracy, target = mean(values(runs, "test_accuracy")), recorded.TAGGER_ACCURACY
+    note = (
+        f"Epoch {setting.epochs}: train loss {_last(runs, 'train_loss'):.4f}, validation loss "
+        f"{_last(runs, 'dev_loss'):.4f}."
+    )
+    for baseline in outcome.of("baseline"):
+        note += (
+            f" Each word's most frequent tag scores {percent(baseline.metrics['test_accuracy'])}."
+        )
+    finding = within(accuracy, target - TAGGER_MARGIN, target + TAGGER_MARGIN)
+    return Evidence(finding, accuracy, f"{show(accuracy)} on the test set", note)
+
+
+def _padding(outcome: Outcome) -> Evidence:
+    found = [
+        (setting, min(pairs, key=lambda pair: pair.base[0].recipe != "historical"))
+        for setting in tagger_settings(outcome)
+        if (pairs := pairs_differing_in(setting, "padding_in_loss", False))
+    ]
+    if not found:
+        return not_run("two recipes that differ only in padding")
+    setting, pairs = found[0]
+    gain, by_sentence = pairs.accuracy_gain("selected"), pairs.sentence_gain("selected")
+    finding = positive_effect(by_sentence if gain.low is None else gain, PADDING_MARGIN)
+    before, after = (mean(values(side, "selected_epoch")).value for side in pairs)
+    note = (
+        f"{_where(setting, pairs.base)}. Over resampled test sentences: {show(by_sentence, points)}. "
+        f"With both at the last epoch: {show(pairs.accuracy_gain('last'), points)}. The padded loss "
+        f"selects epoch {before:.3g}, and the corrected one epoch {after:.3g}."
+    )
+    for other, more in found[1:2]:
+        note += f" {_where(other, more.base)}: {show(more.accuracy_gain('selected'), points)}."
+    shown = f"{show(gain, points)} points of test accuracy from ignoring padding"
+    return Evidence(finding, gain, shown, note)
+
+
+def _gap_parts(runs: list[StoredRun]) -> str:
+    """Split the gap a word, with dropout off on both sides, between known and unknown words."""
+
+    def train(name: str) -> float:
+        return mean(values(runs, f"last_train_{name}")).value
+
+    gap = _last(runs, "dev_word_loss") - train("word_loss")
+    unknown = _last(runs, "dev_unknown_share") * _last(runs, "dev_unknown_word_loss")
+    unknown -= train("unknown_share") * train("unknown_word_loss")
+    lowest = np.mean(
+        [np.nanmin(np.array(run.curves["epochs"]["dev_word_loss"], float)) for run in runs]
+    )
+    return (
+        f"The gap is {nats(_last(runs, 'dev_loss') - _last(runs, 'train_loss'))} in the padded loss "
+        f"and {nats(gap)} a real word. Unknown words carry {unknown / gap:.0%} of that. Overfitting "
+        f"has raised the validation loss a word by {nats(_last(runs, 'dev_word_loss') - lowest)} "
+        "from its lowest."
+    )
+
+
+def _gap(outcome: Outcome) -> Evidence:
+    if not (setting := _as_recorded(outcome)):
+        return not_run(_AS_RECORDED)
+    parts = _gap_parts(setting.recipes["historical"])
+    for pairs in pairs_differing_in(setting, "dropout", 0):
+        if pairs.base[0].recipe == "historical":
+            cost = pairs.gain(lambda run: at_last_epoch(run, "dev_word_loss"))
+            shown = f"{show(cost, nats)} more validation loss a word without dropout"
+            return Evidence(positive_effect(cost, DROPOUT_MARGIN), cost, shown, parts)
+    return Evidence("inconclusive", note=f"{parts} No run had dropout off.")
+
+
+def _garden_outcomes(run: StoredRun) -> list[bool]:
+    return [
+        probe["got"][place][0] == probe["tags"][place]
+        for probe in run.details["probes"]
+        if probe["group"] == "garden-path"
+        for place in probe["critical"]
+    ]
+
+
+def _garden(outcome: Outcome) -> Evidence:
+    candidates = [
+        (setting, runs) for setting in tagger_settings(outcome) for runs in setting.recipes.values()
+    ]
+    if not candidates:
+        return not_run("a tagger")
+    setting, runs = max(
+        candidates, key=lambda pair: (len(pair[1]), mean(values(pair[1], "dev_accuracy")).value)
+    )
+    shares = [float(np.mean(_garden_outcomes(run))) for run in runs]
+    drop = mean([run.metrics["test_accuracy"] - got for run, got in zip(runs, shares, strict=True)])
+    note = (
+        f"{_where(setting, runs)}, recipe {runs[0].recipe}: {show(Estimate(float(np.mean(shares))))} "
+        f"right of {plural(len(_garden_outcomes(runs[0])), 'misleading word')}. The interval covers "
+        "the seeds, and not the choice of sentences."
+    )
+    shown = (
+        f"{show(drop, points)} points more accurate on the test set than on the misleading words"
+    )
+    return Evidence(positive_effect(drop, GARDEN_MARGIN), drop, shown, note)
+
+
+CLAIMS = (
+    Claim(
+        "tagger",
+        f"The BiLSTM reaches {percent(recorded.TAGGER_ACCURACY)} on the UDPOS test set.",
+        f"{percent(recorded.TAGGER_ACCURACY)}; at epoch {recorded.TAGGER_EPOCHS}, train loss "
+        f"{recorded.TAGGER_TRAIN_LOSS} and validation loss {recorded.TAGGER_DEV_LOSS}",
+        f"Supported if the historical recipe's interval lies within {100 * TAGGER_MARGIN:g} points "
+        "of the record, and contradicted if it lies wholly outside.",
+        _tagger,
+    ),
+    Claim(
+        "padding",
+        "Padded targets in the loss distort the result.",
+        "Never rerun",
+        "The effect is the paired gain in test accuracy, at the selected checkpoint, from ignoring "
+        f"padding, in the longest runs that have both, with a margin of {100 * PADDING_MARGIN:g} "
+        "points. With one seed, the bootstrap over sentences stands in for the interval.",
+        _padding,
+    ),
+    Claim(
+        "gap",
+        "The gap between train and validation loss comes from overfitting, the loss's definition "
+        "or unknown words; dropout helps.",
+        "Never isolated",
+        "The effect is the paired rise in the last epoch's validation loss a word when the "
+        f"historical recipe has dropout off, with a margin of {DROPOUT_MARGIN}. The three causes "
+        "overlap, so each is measured and none is judged.",
+        _gap,
+    ),
+    Claim(
+        "garden",
+        "Garden-path sentences expose errors that accuracy hides.",
+        "Three sentences",
+        "Of the taggers with the most seeds, take the best on validation data. The effect is its "
+        "test accuracy less its accuracy on the misleading words, with a margin of "
+        f"{100 * GARDEN_MARGIN:g} points.",
+        _garden,
+    ),
+)

@@ -1,0 +1,102 @@
+"""The look that all figures share."""
+
+import io
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
+from numpy.typing import NDArray
+
+from statewise.reporting.records import StoredRun
+
+# Okabe and Ito's colours, which readers with any common colour blindness tell apart.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+)
+GREY, INK = "#999999", "#222222"
+COLOURS = (BLUE, ORANGE, GREEN, PURPLE, RED, SKY, INK, GREY)
+WIDTH = 9.6
+
+
+def style() -> AbstractContextManager[None]:
+    """Matplotlib's defaults and ours, whatever the user's own settings are."""
+    import matplotlib.style
+
+    ours = {
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "axes.titlesize": 10,
+        "font.size": 9.5,
+        "legend.frameon": False,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "statewise",
+        "text.parse_math": False,
+    }
+    return matplotlib.style.context(["default", ours])
+
+
+def panels(
+    rows: int = 1, columns: int = 1, height: float = 3.2, **shared: Any
+) -> tuple[Figure, Any]:
+    figure = Figure((WIDTH, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def shades(count: int) -> list[Any]:
+    """For things with an order, such as sizes."""
+    return list(matplotlib.colormaps["viridis"](np.linspace(0.85, 0, count)))
+
+
+def legend_above(figure: Figure, *axes: Axes) -> None:
+    entries = {}
+    for one in axes:
+        handles, labels = one.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    per_row = max(1, 130 // (max(map(len, entries)) + 7))
+    figure.legend(
+        entries.values(), entries, loc="outside upper center", ncols=min(len(entries), per_row)
+    )
+
+
+def in_percent(axis: Any) -> None:
+    axis.set_major_formatter(PercentFormatter(1))
+
+
+def logarithmic(axes: Axes, which: str, base: int = 10) -> None:
+    getattr(axes, f"set_{which}scale")("log", base=base)
+    axis = getattr(axes, f"{which}axis")
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def stacked(runs: Sequence[StoredRun], curve: str, column: str) -> NDArray[np.float64]:
+    """[run, point]. Missing values, and points after a run stopped, are NaN."""
+    rows = [run.curves[curve][column] for run in runs]
+    longest = max(map(len, rows))
+    return np.array([row + [None] * (longest - len(row)) for row in rows], dtype=float)
+
+
+def mean_curve(runs: Sequence[StoredRun], curve: str, column: str) -> NDArray[np.float64]:
+    """Over the runs that have a value at each point."""
+    means = np.ma.masked_invalid(stacked(runs, curve, column)).mean(axis=0)
+    return np.asarray(np.ma.filled(means, np.nan))
+
+
+def as_svg(figure: Figure) -> str:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return text.getvalue()

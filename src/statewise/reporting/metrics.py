@@ -1,0 +1,44 @@
+"""metrics.json: the few numbers that `dvc metrics` compares between commits."""
+
+from typing import Any
+
+import numpy as np
+
+from statewise.reporting.claims.rules import Claim, Evidence
+from statewise.reporting.comparisons import by_cell_and_size, generalises, perfect, tagger_settings
+from statewise.reporting.records import Outcome, grouped, values
+
+
+def _mean(numbers: list[Any]) -> float:
+    return round(float(np.mean(numbers)), 5)
+
+
+def headline_metrics(outcome: Outcome, claims: list[tuple[Claim, Evidence]]) -> dict[str, Any]:
+    successes = {
+        "parity": ("perfect_share", perfect),
+        "recognition": ("generalising_share", generalises),
+        "prediction": (
+            "success_share",
+            lambda run: run.metrics["sequences_to_success"] is not None,
+        ),
+    }
+    metrics: dict[str, Any] = {
+        "claims": {claim.id: _mean([one.estimate.value]) for claim, one in claims if one.estimate}
+    }
+    for kind, (name, succeeded) in successes.items():
+        for task, every in grouped(outcome.of(kind), lambda run: run.task).items():
+            metrics[task] = {
+                name: {
+                    f"{cell}-h{hidden}": _mean([succeeded(run) for run in runs])
+                    for (cell, hidden), runs in by_cell_and_size(every).items()
+                }
+            }
+    for baseline in outcome.of("baseline"):
+        accuracies = {
+            f"{name}-h{setting.hidden}-e{setting.epochs}": _mean(values(runs, "test_accuracy"))
+            for setting in tagger_settings(outcome)
+            for name, runs in setting.recipes.items()
+        }
+        accuracies[baseline.recipe] = _mean(values([baseline], "test_accuracy"))
+        metrics[baseline.task] = {"test_accuracy": accuracies}
+    return metrics

@@ -1,0 +1,80 @@
+"""Read the files that jobs write."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from statewise.support.files import read_versioned
+
+VERSION = 1  # of records and manifests
+Key = TypeVar("Key")
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """One network, with the settings, provenance and shared details of the job that made it."""
+
+    run_id: str
+    task: str
+    recipe: str
+    cell: str | None
+    hidden: int | None
+    seed: int | None
+    epochs: float | None
+    diverged: bool
+    model: str
+    metrics: dict[str, Any]
+    curves: dict[str, dict[str, list[Any]]]
+    details: dict[str, Any]
+    job: dict[str, Any]
+    provenance: dict[str, Any]
+
+
+def read_record(path: Path) -> list[StoredRun]:
+    record = read_versioned(path, "record", VERSION)
+    folder, job = path.parent, record["identity"]["job"]
+    runs = []
+    for run in record["runs"]:
+        run["model"] = (folder / run["model"]).as_posix()
+        run["details"] = record["details"] | run["details"]
+        run_id = f"{folder.name}-seed{run['seed']}" if "seed_count" in job else folder.name
+        runs.append(StoredRun(run_id, **run, job=job, provenance=record["provenance"]))
+    return runs
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The runs that a study names. A `notice` says why some are missing."""
+
+    study: str
+    runs: list[StoredRun]
+    notice: str | None = None
+
+    def of(self, kind: str) -> list[StoredRun]:
+        return [run for run in self.runs if run.job["kind"] == kind]
+
+
+def read_outcome(manifest: Path) -> Outcome:
+    listed = read_versioned(manifest, "manifest", VERSION)
+    runs = [
+        run
+        for record, count in listed["records"].items()
+        for run in read_record(Path(record))[:count]
+    ]
+    return Outcome(listed["study"], runs, listed["notice"])
+
+
+def grouped(
+    runs: Iterable[StoredRun], key: Callable[[StoredRun], Key]
+) -> dict[Key, list[StoredRun]]:
+    """In the order in which the keys first appear."""
+    groups = defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return dict(groups)
+
+
+def values(runs: Iterable[StoredRun], metric: str) -> list[Any]:
+    return [run.metrics.get(metric) for run in runs]

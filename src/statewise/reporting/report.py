@@ -1,0 +1,83 @@
+"""Write a study's report: the page, its tables and its figures."""
+
+import base64
+import json
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from statewise.reporting import drawing
+from statewise.reporting.claims import weigh_claims
+from statewise.reporting.metrics import headline_metrics
+from statewise.reporting.parts import Figure, Flagged
+from statewise.reporting.provenance import provenance_section
+from statewise.reporting.records import Outcome, read_outcome
+from statewise.reporting.runs_table import write_runs_table, write_table
+from statewise.reporting.sections import sections_of
+from statewise.reporting.statistics import Estimate
+from statewise.support.files import replacing, write_text
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=jinja2.select_autoescape(),
+    undefined=jinja2.StrictUndefined,
+    keep_trailing_newline=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
+_TEMPLATES.tests["figure"] = lambda part: isinstance(part, Figure)
+_TEMPLATES.tests["flagged"] = lambda cell: isinstance(cell, Flagged)
+
+
+def _compose(outcome: Outcome, figures: Path) -> dict[str, Any]:
+    """Write the figures, and return what the templates show."""
+    with drawing.style(), replacing(figures) as scratch:
+        scratch.mkdir()
+        sections = [*sections_of(outcome), provenance_section(outcome)]
+        parts = (part for section in sections for part in section.parts)
+        svgs = {
+            part.name: drawing.as_svg(part.drawing) for part in parts if isinstance(part, Figure)
+        }
+        for name, svg in svgs.items():
+            write_text(scratch / f"{name}.svg", svg)
+    return {"outcome": outcome, "claims": weigh_claims(outcome), "sections": sections, "svgs": svgs}
+
+
+def write_report(manifest: Path, folder: Path) -> None:
+    outcome = read_outcome(manifest)
+    page = _compose(outcome, folder / "figures")
+    with replacing(folder / "tables") as scratch:
+        scratch.mkdir()
+        for section in page["sections"]:
+            for name, rows in section.data.items():
+                write_table(scratch / f"{name}.csv", rows)
+    claims = [
+        {"id": claim.id, "recorded": claim.recorded}
+        | dict(
+            zip(
+                ("measured", "low", "high"),
+                evidence.estimate or [None] * len(Estimate._fields),
+                strict=True,
+            )
+        )
+        | {"finding": evidence.finding, "claim": claim.statement}
+        | {
+            "details": f"Measured: {evidence.shown}. {evidence.note}".strip()
+            if evidence.shown
+            else evidence.note
+        }
+        for claim, evidence in page["claims"]
+    ]
+    write_table(folder / "claims.csv", claims)
+    write_runs_table(folder / "runs.csv", outcome.runs)
+    metrics = headline_metrics(outcome, page["claims"])
+    write_text(folder / "metrics.json", json.dumps(metrics, indent=2, allow_nan=False) + "\n")
+    write_text(folder / "index.html", _TEMPLATES.get_template("report.html").render(page))
+
+
+def write_document(manifest: Path, path: Path) -> None:
+    """The same report as Markdown, with its figures in a folder beside it."""
+    page = _compose(read_outcome(manifest), path.with_name("figures"))
+    write_text(path, _TEMPLATES.get_template("results.md").render(page))

@@ -1,0 +1,89 @@
+"""Recognition of a language, by kind of string and by length."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from statewise.reporting import drawing
+from statewise.reporting.comparisons import GENERALISES_FROM, by_cell_and_size, generalises
+from statewise.reporting.parts import Figure, Section, Table
+from statewise.reporting.records import Outcome, StoredRun, grouped, values
+from statewise.reporting.statistics import Estimate, mean
+from statewise.reporting.wording import CELLS, count_of, show, whole_percent
+
+KINDS = {
+    "member": "members",
+    "swap": "closing branch swapped",
+    "edit": "one edit",
+    "uniform": "uniform non-members",
+}
+
+
+def _kinds(run: StoredRun) -> list[str]:
+    return [kind for kind in KINDS if kind in run.details["kinds"]]
+
+
+def _lengths(every: list[StoredRun]) -> Figure:
+    first, groups = every[0], by_cell_and_size(every)
+    cells = list(dict.fromkeys(cell for cell, _ in groups))
+    sizes = sorted({hidden for _, hidden in groups})
+    kinds, frame = _kinds(first), first.details["frame"]
+    shades = dict(zip(sizes, drawing.shades(len(sizes)), strict=True))
+    figure, axes = drawing.panels(
+        len(cells), len(kinds), 1.1 + 1.6 * len(cells), sharex=True, sharey=True
+    )
+    lengths = np.array(first.curves["lengths"]["length"]) - frame
+    for row, cell in zip(axes, cells, strict=True):
+        for panel, kind in zip(row, kinds, strict=True):
+            trained = first.details["train_length"] - frame
+            panel.axvspan(lengths[0], trained, color="#eeeeee", label="training lengths")
+            for hidden in (hidden for hidden in sizes if (cell, hidden) in groups):
+                accuracy = drawing.mean_curve(
+                    groups[cell, hidden], "lengths", f"{kind}_accuracy_at_length"
+                )
+                seen = ~np.isnan(accuracy)
+                panel.plot(
+                    lengths[seen], accuracy[seen], color=shades[hidden], label=f"hidden {hidden}"
+                )
+            panel.set(ylim=(-0.03, 1.03), title=KINDS[kind] if cell == cells[0] else None)
+            drawing.logarithmic(panel, "x", base=2)
+            drawing.in_percent(panel.yaxis)
+        row[0].set_ylabel(CELLS[cell])
+    figure.supxlabel("length of the inner string" if frame else "string length", size="medium")
+    drawing.legend_above(figure, *axes.flat)
+    caption = (
+        "The share of each kind of test string that is answered rightly, as a mean over seeds. "
+        "Read a row as a whole: a network that rejects everything is perfect on all but members."
+    )
+    return Figure(f"{first.task}-lengths", caption, figure)
+
+
+def _table(every: list[StoredRun]) -> Table:
+    kinds, rows = _kinds(every[0]), []
+    for (cell, hidden), runs in by_cell_and_size(every).items():
+        best = max(runs, key=lambda run: run.metrics["validation_accuracy"] or 0)
+        means = [mean(values(runs, f"{part}_accuracy")).value for part in ("train", "test")]
+        means += [mean(values(runs, f"test_{kind}_accuracy")).value for kind in kinds]
+        means.append(mean(values([best], "test_accuracy")).value)
+        shown = [show(Estimate(value)) for value in means]
+        rows.append([f"{CELLS[cell]} {hidden}", count_of(map(generalises, runs)), *shown])
+    header = ["network", "generalise", "train", "test", *map(KINDS.__getitem__, kinds), "best seed"]
+    caption = (
+        f"Mean accuracies over seeds. A seed generalises if it scores {whole_percent(GENERALISES_FROM)} "
+        "past the training lengths. The best seed is chosen on validation strings, and scored on "
+        "the test strings."
+    )
+    return Table(caption, header, rows)
+
+
+def sections(outcome: Outcome) -> Iterator[Section]:
+    for language, runs in grouped(outcome.of("recognition"), lambda run: run.task).items():
+        first = runs[0]
+        introduction = (
+            f"A network reads a string and says whether it is in {language}. It trains on strings "
+            f"of up to {first.details['train_length']} symbols, and is tested on others of up to "
+            f"{first.curves['lengths']['length'][-1]}. Half of the test strings are members, and "
+            "the rest include near misses made from members."
+        )
+        parts: list[Figure | Table] = [_lengths(runs), _table(runs)]
+        yield Section(f"recognition-{language}", f"Recognising {language}", introduction, parts)

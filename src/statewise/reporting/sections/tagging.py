@@ -1,0 +1,158 @@
+"""Tagging: the recipes, beside each other and beside looking each word up."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from statewise.reporting import drawing
+from statewise.reporting.comparisons import Pairs, Setting, tagger_settings
+from statewise.reporting.parts import Figure, Flagged, Section, Table
+from statewise.reporting.records import Outcome, StoredRun, values
+from statewise.reporting.sections import tagging_figures
+from statewise.reporting.statistics import Estimate, mean
+from statewise.reporting.wording import NOTHING, Style, nats, percent, points, show
+
+CORPORA = {"udpos": "UDPOS", "sample": "the sample corpus"}
+CREDITS = {
+    "udpos": "UDPOS is the English Web Treebank of Universal Dependencies 2.0 (Stanford University "
+    "and its annotators, CC BY-SA 4.0).",
+    "sample": "This is a small, model-labelled sample that ships with statewise. It shows that the "
+    "workflow runs, and its scores say nothing about UDPOS or the study.",
+}
+
+
+def _mean(runs: list[StoredRun], metric: str, style: Style = percent) -> str:
+    return show(Estimate(mean(values(runs, metric)).value), style)
+
+
+def _scores(settings: list[Setting], baseline: StoredRun) -> Table:
+    rows: list[list[object]] = [
+        [
+            name,
+            str(setting),
+            len(runs),
+            _mean(runs, "selected_epoch", "{:.3g}".format),
+            show(mean(values(runs, "test_accuracy"))),
+            show(mean(values(runs, "last_test_accuracy"))),
+        ]
+        for setting in settings
+        for name, runs in setting.recipes.items()
+    ]
+    rows.append([baseline.recipe, *[NOTHING] * 3, _mean([baseline], "test_accuracy"), NOTHING])
+    header = [
+        "recipe",
+        "setting",
+        "seeds",
+        "selected epoch",
+        "at that checkpoint",
+        "at the last epoch",
+    ]
+    return Table(
+        "Test accuracy, with t intervals over seeds. One seed gives no interval.", header, rows
+    )
+
+
+def _differences(settings: list[Setting]) -> Table:
+    rows = []
+    for setting in settings:
+        base, *others = sorted(setting.recipes, key=lambda name: name != "historical")
+        for name in others:
+            pairs = Pairs.of(setting.recipes[base], setting.recipes[name])
+            gains = (
+                pairs.accuracy_gain("selected"),
+                pairs.sentence_gain("selected"),
+                pairs.accuracy_gain("last"),
+            )
+            rows.append([f"{name} − {base}", str(setting), *(show(gain, points) for gain in gains)])
+    header = [
+        "difference",
+        "setting",
+        "selected, over seeds",
+        "selected, over sentences",
+        "last epoch, over seeds",
+    ]
+    caption = (
+        "Points of test accuracy between recipes that share initial weights and batches. Intervals "
+        "over seeds are paired t intervals; those over sentences come from a bootstrap, and leave "
+        "out the luck of training."
+    )
+    return Table(caption, header, rows)
+
+
+def _unknown_words(setting: Setting, baseline: StoredRun) -> Table:
+    rows = [
+        [
+            name,
+            *(
+                _mean(runs, f"test_{part}")
+                for part in ("unknown_share", "known_accuracy", "unknown_accuracy")
+            ),
+            *(_mean(runs, f"test_{part}_word_loss", nats) for part in ("known", "unknown")),
+        ]
+        for name, runs in (setting.recipes | {baseline.recipe: [baseline]}).items()
+    ]
+    header = [
+        "recipe",
+        "unknown share",
+        "accuracy, known",
+        "accuracy, unknown",
+        "loss, known",
+        "loss, unknown",
+    ]
+    return Table(
+        f"Known and unknown test words, at the selected checkpoint of {setting}.", header, rows
+    )
+
+
+def _probes(setting: Setting) -> Table:
+    firsts = [runs[0] for runs in setting.recipes.values()]
+    rows = []
+    for index, probe in enumerate(firsts[0].details["probes"]):
+        for place in probe["critical"]:
+            sentence = " ".join(probe["words"]) if place == probe["critical"][0] else ""
+            row = [sentence, probe["words"][place], probe["tags"][place]]
+            for run in firsts:
+                tag, confidence = run.details["probes"][index]["got"][place]
+                cell = f"{tag} {confidence or 0:.0%}"
+                row.append(cell if tag == probe["tags"][place] else Flagged(f"✗ {cell}"))
+            rows.append(row)
+    caption = (
+        f"The misleading words of the study's garden paths and the lecture's pair, with the first "
+        f"seed's tag and confidence at {setting}. The needed readings are model-labelled. As in "
+        "the study, the sentences are lower-cased first."
+    )
+    return Table(caption, ["sentence", "word", "needs", *setting.recipes], rows)
+
+
+def _curve_rows(setting: Setting) -> list[dict[str, Any]]:
+    rows = []
+    for name, runs in setting.recipes.items():
+        columns = {key: drawing.mean_curve(runs, "epochs", key) for key in runs[0].curves["epochs"]}
+        points_ = zip(*columns.values(), strict=True)
+        rows += [{"recipe": name, **dict(zip(columns, point, strict=True))} for point in points_]
+    return rows
+
+
+def sections(outcome: Outcome) -> Iterator[Section]:
+    if not (settings := tagger_settings(outcome)):
+        return
+    [baseline], longest = outcome.of("baseline"), settings[0]
+    sentences = baseline.details["sentences"]
+    introduction = (
+        f"A BiLSTM tags each word. It trains on {sentences['train']:,} sentences and is scored on "
+        f"all {baseline.metrics['test_tokens']:,} test words. The historical recipe keeps the "
+        "study's two faults: padding counts in the loss as the most frequent tag, and words with a "
+        f"capital are looked up in a lower-cased vocabulary. {CREDITS[baseline.task]}"
+    )
+    parts: list[Figure | Table] = [
+        tagging_figures.accuracies(settings, baseline),
+        _scores(settings, baseline),
+        _differences(settings),
+        tagging_figures.learning_curves(longest),
+        tagging_figures.known_and_unknown(longest),
+        _unknown_words(longest, baseline),
+        _probes(longest),
+        tagging_figures.tag_histogram(baseline),
+    ]
+    parts = [part for part in parts if isinstance(part, Figure) or part.rows]
+    title = f"Tagging {CORPORA[baseline.task]}"
+    yield Section("tagging", title, introduction, parts, {"tagging-curves": _curve_rows(longest)})

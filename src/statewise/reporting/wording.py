@@ -1,0 +1,50 @@
+"""How numbers read in the report."""
+
+import math
+from collections.abc import Callable, Iterable
+
+from statewise.reporting.statistics import Estimate, Waiting, share
+
+CELLS: dict[str | None, str] = {"rnn": "plain RNN", "gru": "GRU", "lstm": "LSTM"}
+Style = Callable[[float], str]
+NOTHING = "–"
+
+
+def percent(value: float) -> str:
+    """Only a perfect score reads as 100%."""
+    return "100%" if value == 1 else f"{min(value, 0.9999) if value < 1 else value:.2%}"
+
+
+def whole_percent(value: float) -> str:
+    return f"{min(value, 0.99) if value < 1 else value:.0%}"
+
+
+def points(value: float) -> str:
+    return f"{100 * value:+.2f}".replace("-", "−")
+
+
+def nats(value: float) -> str:
+    return f"{value:.3f}".replace("-", "−")
+
+
+def show(estimate: Estimate, style: Style = percent) -> str:
+    if math.isnan(estimate.value):
+        return NOTHING
+    if estimate.low is None or estimate.high is None:
+        return style(estimate.value)
+    return f"{style(estimate.value)} ({style(estimate.low)} to {style(estimate.high)})"
+
+
+def count_of(outcomes: Iterable[bool]) -> str:
+    trials = list(outcomes)
+    estimate = share(trials)
+    interval = "" if estimate.low is None else " ({:.0%} to {:.0%})".format(*estimate.bounds)
+    return f"{sum(trials):,} of {len(trials):,}{interval}"
+
+
+def median_of(times: Waiting) -> str:
+    return "not reached" if math.isinf(times.median) else f"{times.median:,.0f}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)

@@ -1,0 +1,70 @@
+"""Read and validate a study file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import ValidationError, model_validator
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
+
+from statewise.study.base import Engine, Name, Settings
+from statewise.study.strings import Handset, Parity, Prediction, Recognition
+from statewise.study.tagging import Tagging
+from statewise.support.errors import InputError
+from statewise.support.files import read_text
+
+SECTIONS = ("handset", "parity", "recognition", "prediction", "tagging")
+
+
+class Study(Settings):
+    """A section that is left out is not run."""
+
+    version: Literal[1] = 1
+    engine: Engine = "auto"
+    handset: Handset | None = None
+    parity: Parity | None = None
+    recognition: dict[Name, Recognition] | None = None
+    prediction: Prediction | None = None
+    tagging: Tagging | None = None
+
+    @model_validator(mode="after")
+    def _check_not_empty(self) -> Self:
+        if not any(getattr(self, section) for section in SECTIONS):
+            raise ValueError(f"the study runs nothing; give it one of {', '.join(SECTIONS)}")
+        return self
+
+
+def _describe(problem: Any) -> str:
+    place = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+    message = {
+        "extra_forbidden": "unknown key",
+        "missing": "missing key",
+        "too_short": "must not be empty",
+        "value_error": problem["msg"].removeprefix("Value error, "),
+        "model_type": "must be a mapping of keys to values",
+        "string_pattern_mismatch": "a name takes lower-case letters, digits, - and _ only",
+    }.get(problem["type"], f"{problem['msg']}, not {problem['input']!r:.60}")
+    return f"{place}: {message}" if place else message
+
+
+@contextmanager
+def refusing(source: str) -> Iterator[None]:
+    """Turn a failed validation into one message that names each faulty key."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(f"{source}: {'; '.join(map(_describe, error.errors()))}") from None
+
+
+def read_study(path: Path) -> Study:
+    try:
+        # YAML 1.2, as DVC reads it: 1e-3 is a number, and a repeated key is an error.
+        content = YAML(typ="safe", pure=True).load(read_text(path))
+    except MarkedYAMLError as error:
+        raise InputError(f"{path}, line {error.problem_mark.line + 1}: {error.problem}") from None
+    except YAMLError as error:
+        raise InputError(f"{path}: {error}") from None
+    with refusing(str(path)):
+        return Study.model_validate({} if content is None else content)

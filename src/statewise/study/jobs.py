@@ -1,0 +1,104 @@
+"""Everything that one job needs to know. A job's digest covers all of it."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from statewise.study.base import Cell, Engine, Settings
+from statewise.study.strings import (
+    ParityStrings,
+    PredictionStrings,
+    PredictionTraining,
+    RecognitionStrings,
+    Training,
+)
+from statewise.study.tagging import CorpusName, Recipe, TaggerTraining
+
+
+class CorpusJob(Settings):
+    kind: Literal["corpus"] = "corpus"
+    corpus: CorpusName
+
+
+class ParityStringsJob(Settings):
+    kind: Literal["parity_strings"] = "parity_strings"
+    strings: ParityStrings
+
+
+class RecognitionStringsJob(Settings):
+    kind: Literal["recognition_strings"] = "recognition_strings"
+    language: str
+    strings: RecognitionStrings
+
+
+class PredictionStringsJob(Settings):
+    kind: Literal["prediction_strings"] = "prediction_strings"
+    strings: PredictionStrings
+
+
+class HandsetJob(Settings):
+    kind: Literal["handset"] = "handset"
+    length: int
+
+
+class Block(Settings):
+    """Networks that differ only in their seed."""
+
+    cell: Cell
+    hidden: int
+    first_seed: int
+    seed_count: int
+    engine: Engine
+
+    @property
+    def seeds(self) -> range:
+        return range(self.first_seed, self.first_seed + self.seed_count)
+
+
+class ParityJob(Block):
+    kind: Literal["parity"] = "parity"
+    training: Training
+
+
+class RecognitionJob(Block):
+    kind: Literal["recognition"] = "recognition"
+    language: str
+    training: Training
+
+
+class PredictionJob(Block):
+    kind: Literal["prediction"] = "prediction"
+    training: PredictionTraining
+
+
+class BaselineJob(Settings):
+    kind: Literal["baseline"] = "baseline"
+    corpus: CorpusName
+    train_sentences: int | None
+
+
+class TaggerJob(Settings):
+    kind: Literal["tagger"] = "tagger"
+    corpus: CorpusName
+    recipe_name: str
+    recipe: Recipe
+    hidden: int
+    seed: int
+    epochs: int
+    training: TaggerTraining
+    engine: Engine
+
+
+Job = Annotated[
+    CorpusJob
+    | ParityStringsJob
+    | RecognitionStringsJob
+    | PredictionStringsJob
+    | HandsetJob
+    | ParityJob
+    | RecognitionJob
+    | PredictionJob
+    | BaselineJob
+    | TaggerJob,
+    Field(discriminator="kind"),
+]

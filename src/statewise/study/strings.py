@@ -1,0 +1,107 @@
+"""The sections of a study that train small networks on generated strings."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from statewise.study.base import Cell, Choices, Hidden, Named, Rate, Seed, SeedCount, Settings
+
+MOST_SYMBOLS = 20_000_000  # in one set of strings
+
+
+class Grid(Settings):
+    cells: Choices[Cell] = ["lstm"]
+    hidden: Choices[Hidden]
+    seeds: SeedCount
+
+
+class Optimising(Settings):
+    learning_rate: Rate = 0.02
+    weight_decay: float = Field(0.0, ge=0)
+    clip: float = Field(1.0, ge=0)
+    forget_bias: float = 0.0
+
+
+class Training(Optimising):
+    """How a recogniser is trained. A `batch_size` of null takes all strings as one batch."""
+
+    steps: int = Field(4000, ge=1, le=1_000_000)
+    batch_size: int | None = Field(32, ge=1, le=4096)
+    schedule: Literal["constant", "cosine"] = "cosine"
+
+
+class ParityTraining(Training):
+    """The study's recipe."""
+
+    learning_rate: Rate = 0.03
+    weight_decay: float = Field(0.001, ge=0)
+    clip: float = Field(0.0, ge=0)
+    steps: int = Field(2000, ge=1, le=1_000_000)
+    batch_size: int | None = Field(None, ge=1, le=4096)
+    schedule: Literal["constant", "cosine"] = "constant"
+
+
+class PredictionTraining(Optimising):
+    sequences: int = Field(20_000, ge=1, le=100_000_000)
+    batch_size: int = Field(4, ge=1, le=4096)
+    steps_between_checks: int = Field(25, ge=1, le=100_000)
+
+
+class ParityStrings(Settings):
+    train_length: int = Field(5, ge=1, le=12)
+    test_length: int = Field(256, ge=1)
+    test_strings: int = Field(500, ge=2, multiple_of=2)
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if self.test_length * self.test_strings > MOST_SYMBOLS:
+            raise ValueError(f"test_length × test_strings is over the limit of {MOST_SYMBOLS:,}")
+        return self
+
+
+class RecognitionStrings(Settings):
+    """The counts are of strings in each class at each length."""
+
+    train_length: int = Field(24, ge=1, le=200)
+    test_length: int = Field(240, ge=1, le=4000)
+    train_per_length: int = Field(240, ge=1, le=10_000)
+    test_per_length: int = Field(48, ge=1, le=1000)
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _check_lengths(self) -> Self:
+        if self.test_length <= self.train_length:
+            raise ValueError("test_length must exceed train_length")
+        if self.train_length**2 * self.train_per_length > MOST_SYMBOLS:
+            raise ValueError(
+                f"the training strings would pass the limit of {MOST_SYMBOLS:,} symbols"
+            )
+        return self
+
+
+class PredictionStrings(Settings):
+    count: int = Field(256, ge=1, le=10_000)
+    seed: Seed = 0
+
+
+class Handset(Settings):
+    length: int = Field(14, ge=2, le=18)
+
+
+class Parity(Settings):
+    grids: Named[Grid]
+    training: ParityTraining = ParityTraining()
+    strings: ParityStrings = ParityStrings()
+
+
+class Recognition(Settings):
+    grids: Named[Grid]
+    training: Training = Training()
+    strings: RecognitionStrings = RecognitionStrings()
+
+
+class Prediction(Settings):
+    grids: Named[Grid]
+    training: PredictionTraining = PredictionTraining()
+    strings: PredictionStrings = PredictionStrings()

@@ -1,0 +1,1 @@
+"""Errors, files and progress: the little that every layer needs."""

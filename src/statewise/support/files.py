@@ -1,0 +1,63 @@
+"""Read users' text, and write files and folders that appear whole or not at all."""
+
+import json
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from statewise.support.errors import InputError
+
+
+def read_text(path: Path) -> str:
+    """The text of a UTF-8 file, without a byte order mark and with plain newlines."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path`, a file or a folder, if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".partial-{uuid.uuid4().hex}")
+    try:
+        yield scratch
+        if scratch.is_dir() and path.exists():
+            shutil.rmtree(path)
+        scratch.replace(path)
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch)
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_versioned(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
+    """Write a JSON document that states its own format."""
+    document = {"format": f"statewise-{kind}", "version": version, **content}
+    write_text(path, json.dumps(document, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def read_versioned(path: Path, kind: str, newest: int) -> dict[str, Any]:
+    """Read what `write_versioned` wrote, refusing other documents and later versions."""
+    try:
+        document = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from None
+    if not isinstance(document, dict) or document.get("format") != f"statewise-{kind}":
+        raise InputError(f'{path} is not a {kind} file: "format" must be "statewise-{kind}"')
+    if document.get("version") not in range(1, newest + 1):
+        raise InputError(
+            f"{path} has {kind} format version {document.get('version')!r}, and this statewise "
+            f"reads versions up to {newest}"
+        )
+    return document

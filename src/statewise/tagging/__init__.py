@@ -1,0 +1,1 @@
+"""Train and run part-of-speech taggers."""

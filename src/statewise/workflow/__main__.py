@@ -1,0 +1,88 @@
+"""The commands that the workflow's rules call: `python -m statewise.workflow --help`."""
+
+import resource
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from statewise.study.file import Study
+from statewise.support.commands import new_app, run_app
+from statewise.support.errors import InputError
+from statewise.workflow.identity import Identity
+from statewise.workflow.plan import PINS, Plan
+from statewise.workflow.sources import read_pins
+
+app = new_app()
+OptionalPath = Annotated[Path | None, typer.Argument()]
+
+
+@app.command()
+def prepare(identity: str, dataset: Path) -> None:
+    """Make one folder of data."""
+    from statewise.workflow.execute import make_data
+
+    make_data(Identity.model_validate_json(identity), dataset.parent)
+
+
+@app.command()
+def run(identity: str, record: Path, dataset: OptionalPath = None) -> None:
+    """Make one folder of runs. The cost goes to the log, since results hold no timings."""
+    from statewise.workflow.execute import make_run
+
+    make_run(Identity.model_validate_json(identity), dataset and dataset.parent, record.parent)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    print(f"{record.parent.name}: {time.process_time():.1f} s of CPU, {peak} MB")
+
+
+@app.command()
+def manifest(name: str, study: str, out: Path) -> None:
+    """List the runs of a study."""
+    from statewise.workflow.manifest import write_manifest
+
+    plan = Plan(name, Study.model_validate_json(study), read_pins(PINS))
+    if Path(plan.manifest) != out:
+        raise InputError("the source or the pins changed after planning. Run the command again.")
+    write_manifest(plan)
+
+
+@app.command()
+def report(manifest: Path) -> None:
+    """Write the report, its tables and its figures, beside the manifest's folder."""
+    from statewise.reporting.report import write_report
+
+    write_report(manifest, manifest.parent.parent)
+
+
+@app.command()
+def document(manifest: Path, page: Path) -> None:
+    """Write the results as Markdown."""
+    from statewise.reporting.report import write_document
+
+    write_document(manifest, page)
+
+
+@app.command()
+def track(manifest: Path, receipt: OptionalPath = None) -> None:
+    """Log the runs to MLflow, and leave a receipt in place of the study's older ones."""
+    from statewise.reporting.tracking import log_study
+
+    log_study(manifest)
+    if receipt:
+        for older in receipt.parent.iterdir():
+            older.unlink()
+        receipt.touch()
+
+
+@app.command()
+def salvage(name: str, log: Path) -> None:
+    """Report and track the runs that finished, with the notice in LOG of why others did not."""
+    from statewise.workflow.manifest import write_manifest
+
+    partial = write_manifest(Plan.load(name), log.read_text().strip())
+    report(partial)
+    track(partial)
+
+
+run_app(app)

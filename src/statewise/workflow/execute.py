@@ -1,0 +1,74 @@
+"""Run one job. Its folder appears whole or not at all."""
+
+import hashlib
+import importlib
+import math
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from statewise.reporting import records
+from statewise.support.errors import InputError
+from statewise.support.files import read_versioned, replacing, write_versioned
+from statewise.workflow.identity import Identity
+from statewise.workflow.provenance import provenance
+from statewise.workflow.sources import SOURCES
+
+DATASET_VERSION = 1
+
+
+def _experiment(identity: Identity) -> ModuleType:
+    if not identity.matches_source:
+        raise InputError("the source changed after this job was planned. Run the command again.")
+    module = SOURCES[identity.job.kind][0].removesuffix(".py").replace("/", ".")
+    return importlib.import_module(f"statewise.{module}")
+
+
+def _checksums(folder: Path) -> dict[str, str]:
+    tables = sorted(folder.glob("*.tsv"))
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in tables}
+
+
+def make_data(identity: Identity, out: Path) -> None:
+    with replacing(out) as scratch:
+        scratch.mkdir()
+        origin = _experiment(identity).prepare(identity.job, scratch)
+        files = _checksums(scratch)
+        checksum = hashlib.sha256("".join(files.values()).encode()).hexdigest()
+        content = {"identity": identity.model_dump(), "files": files}
+        content["sha256"] = origin.get("archive_sha256", checksum)
+        write_versioned(scratch / "dataset.json", "dataset", DATASET_VERSION, content)
+
+
+def _checked_checksum(data: Path) -> str:
+    dataset = read_versioned(data / "dataset.json", "dataset", DATASET_VERSION)
+    if dataset["files"] != _checksums(data):
+        raise InputError(f"{data} changed after it was made. Delete it, and it is made again.")
+    return str(dataset["sha256"])
+
+
+def _jsonable(value: Any) -> Any:
+    """NumPy's numbers become Python's, and a number that is not finite becomes null."""
+    if isinstance(value, float | np.floating):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {key: _jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_jsonable(item) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def make_run(identity: Identity, data: Path | None, out: Path) -> None:
+    checksum = _checked_checksum(data) if data else None
+    with replacing(out) as scratch:
+        scratch.mkdir()
+        results = _experiment(identity).run(identity.job, data, scratch)
+        content = {
+            "identity": identity.model_dump(),
+            "provenance": {**provenance(), "device": results.device, "data_sha256": checksum},
+            "details": results.details,
+            "runs": [vars(run) for run in results.runs],
+        }
+        write_versioned(scratch / "record.json", "record", records.VERSION, _jsonable(content))

@@ -1,0 +1,43 @@
+"""What made a result: the commit, the packages and the processor."""
+
+import functools
+import platform
+import shutil
+import subprocess
+from importlib.metadata import version
+from typing import Any
+
+from statewise.workflow.sources import PACKAGE, TRAINING_PACKAGES
+
+
+def installed_versions() -> dict[str, str]:
+    return {package: version(package) for package in TRAINING_PACKAGES}
+
+
+def _git(*arguments: str) -> str:
+    if not shutil.which("git"):
+        return ""
+    command = ["git", "--no-optional-locks", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+
+def commit() -> str:
+    """The working folder's commit, marked if the package's source differs from it."""
+    head = _git("rev-parse", "--verify", "--quiet", "HEAD")
+    changed = head and _git("status", "--porcelain", "--", str(PACKAGE))
+    return f"{head}+changes" if changed else head or "none"
+
+
+@functools.cache
+def provenance() -> dict[str, Any]:
+    import torch
+
+    from statewise.networks.arithmetic import THREADS
+
+    name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+    return {
+        "commit": commit(),
+        "versions": {"python": platform.python_version(), **installed_versions()},
+        "cpu": f"{name} ({torch.backends.cpu.get_cpu_capability()})",
+        "threads": THREADS,
+    }

@@ -1,0 +1,37 @@
+# Every recipe, with more seeds and sizes everywhere. For a workstation or a cluster.
+version: 1
+
+handset:
+  length: 14
+
+parity:
+  grids:
+    small: {hidden: [1, 2, 4, 8, 16], seeds: 1024}
+    large: {hidden: [32, 64, 128, 256], seeds: 128}
+
+recognition:
+  embedded-reber:
+    grids:
+      cells: {cells: [rnn, gru, lstm], hidden: [4, 8, 16, 32, 64], seeds: 64}
+
+prediction:
+  grids:
+    cells: {cells: [rnn, gru, lstm], hidden: [4, 6, 8, 16, 32], seeds: 128}
+  training: {sequences: 100000}
+
+tagging:
+  corpus: udpos
+  recipes:
+    historical-no-dropout: {like: historical, dropout: 0}
+    corrected-no-dropout: {like: corrected, dropout: 0}
+  grids:
+    recipes:
+      recipes: [historical, corrected-padding, corrected-case, corrected, revised]
+      hidden: [64, 128, 256]
+      seeds: 10
+      epochs: 40
+    no-dropout:
+      recipes: [historical-no-dropout, corrected-no-dropout]
+      hidden: [256]
+      seeds: 10
+      epochs: 40
