@@ -39,6 +39,16 @@ stages:
 plots:
   - parity:
       title: Parity, mean accuracy at each length
-      template: reports-by-group.json
+      template: lines_by_group
       x: length
       y: {reports/tables/parity-lengths.csv: accuracy}
+  - tagger-loss:
+      title: Tagging, validation loss a real word
+      template: lines_by_group
+      x: epoch
+      y: {reports/tables/tagging-curves.csv: dev_word_loss}
+  - tagger-accuracy:
+      title: Tagging, validation accuracy
+      template: lines_by_group
+      x: epoch
+      y: {reports/tables/tagging-curves.csv: dev_accuracy}

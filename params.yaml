@@ -15,8 +15,8 @@ recognition:
   embedded-reber:
     grids:
       cells: {cells: [rnn, gru, lstm], hidden: [4, 8, 16, 32], seeds: 16}
-    training: {steps: 12000, learning_rate: 0.01}
-    strings: {train_length: 24, test_length: 240}
+    training: {steps: 10000, learning_rate: 0.02}
+    strings: {train_length: 40, test_length: 400}
 
 prediction:
   grids:

@@ -46,7 +46,9 @@ class Criterion:
     def __init__(self, automaton: Automaton, strings: list[String]) -> None:
         counts = Counter(string[:end] for string in strings for end in range(1, len(string)))
         read = [string[:-1] for string in sorted(set(strings))]
-        targets, states, self._counts = [], [], []
+        targets = []
+        states: list[int] = []
+        self._counts: list[int] = []
         for string in read:
             repeats = [counts.pop(string[:end], 0) for end in range(1, len(string) + 1)]
             targets.append([0 if count else NO_TARGET for count in repeats])

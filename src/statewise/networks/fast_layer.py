@@ -2,6 +2,7 @@
 
 import weakref
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -78,6 +79,9 @@ class _Recurrence(torch.autograd.Function):
         return None, None, table_gradient, *(weight.flatten(0, 1) for weight in weights)
 
 
+_recur: Callable[..., Tensor] = _Recurrence.apply
+
+
 def run_layer(rnn: nn.RNNBase, table: Tensor, symbols: Tensor, lengths: Tensor) -> Tensor:
     """What a one-layer `rnn` gives at each position of `table[symbols]`, cut up by `lengths`.
 
@@ -87,6 +91,6 @@ def run_layer(rnn: nn.RNNBase, table: Tensor, symbols: Tensor, lengths: Tensor) 
     for backwards, weights in enumerate(rnn.all_weights):
         read, cuts = (symbols.flip(0), lengths.flip(0)) if backwards else (symbols, lengths)
         starts = nn.functional.pad(cuts.cumsum(0), (1, 0))
-        states = _Recurrence.apply(read.int().numpy(), starts.int().numpy(), table, *weights)
+        states = _recur(read.int().numpy(), starts.int().numpy(), table, *weights)
         directions.append(states.flip(0) if backwards else states)
     return torch.cat(directions, dim=1)

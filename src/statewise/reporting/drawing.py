@@ -9,7 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, NullFormatter
 from numpy.typing import NDArray
 
 from statewise.reporting.records import StoredRun
@@ -58,22 +58,25 @@ def colour(index: int) -> str:
 
 def shades(count: int) -> list[Any]:
     """For things with an order, such as sizes."""
-    return list(matplotlib.colormaps["viridis"](np.linspace(0.85, 0, count)))
+    return list(matplotlib.colormaps["viridis"](np.linspace(0, 0.85, count)))[::-1]
 
 
 def legend_above(figure: Figure, *axes: Axes) -> None:
-    entries = {}
+    entries: dict[str, Any] = {}
     for one in axes:
         handles, labels = one.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     per_row = max(1, 130 // (max(map(len, entries)) + 7))
     figure.legend(
-        entries.values(), entries, loc="outside upper center", ncols=min(len(entries), per_row)
+        list(entries.values()),
+        list(entries),
+        loc="outside upper center",
+        ncols=min(len(entries), per_row),
     )
 
 
 def in_percent(axis: Any) -> None:
-    axis.set_major_formatter(PercentFormatter(1))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.4g}%"))
 
 
 def logarithmic(axes: Axes, which: str, base: int = 10) -> None:

@@ -55,6 +55,12 @@ def mean(by_seed: Sequence[float | None]) -> Estimate:
     return Estimate(centre, centre - half, centre + half)
 
 
+def mean_share(by_seed: Sequence[float | None]) -> Estimate:
+    """The mean of accuracies, with its interval cut to what an accuracy can be."""
+    value, *ends = mean(by_seed)
+    return Estimate(value, *(end if end is None else min(max(end, 0), 1) for end in ends))
+
+
 def sentence_bootstrap(gains: Sequence[float], lengths: Sequence[int]) -> Estimate:
     """A difference in accuracy, from the words gained in each sentence, over resampled sentences.
 

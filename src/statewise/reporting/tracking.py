@@ -1,4 +1,4 @@
-"""Tell MLflow about a study's runs. The files are the record; the store can be rebuilt from them."""
+"""Tell MLflow about a study's runs. The files are the record, and can rebuild the store."""
 
 import os
 from collections.abc import Iterator
@@ -58,6 +58,14 @@ def _metrics(run: StoredRun, timestamp: int) -> list[Metric]:
     ]
 
 
+def _name(run: StoredRun) -> str:
+    if run.seed is None:
+        return f"{run.task} {run.recipe}"
+    if run.job["kind"] == "tagger":
+        return f"{run.recipe} h{run.hidden} e{run.epochs} seed{run.seed}"
+    return f"{run.task} {run.cell} h{run.hidden} seed{run.seed}"
+
+
 def _tracked(client: MlflowClient, experiment: str) -> Iterator[Run]:
     token = None
     while True:
@@ -84,10 +92,7 @@ def _log_runs(client: MlflowClient, study: str, runs: list[StoredRun]) -> None:
     for run in progress(due, "MLflow", "run"):
         tags = {ID_TAG: run.run_id, "statewise.model": run.model}
         tags["mlflow.source.git.commit"] = run.provenance["commit"]
-        parts = run.recipe, run.task, run.cell, run.hidden and f"h{run.hidden}"
-        name = " ".join(filter(None, parts)) + (f" seed {run.seed}" if run.seed is not None else "")
-        if run.job["kind"] == "tagger":
-            name += f", {run.epochs} epochs"
+        name = _name(run)
         info = known.get(run.run_id) or client.create_run(experiment, tags=tags, run_name=name).info
         client.log_batch(info.run_id, _metrics(run, info.start_time), _parameters(run))
         client.set_terminated(info.run_id, "FAILED" if run.diverged else "FINISHED")

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import ValidationError, model_validator
-from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from statewise.study.base import Engine, Name, Settings
 from statewise.study.strings import Handset, Parity, Prediction, Recognition

@@ -17,40 +17,42 @@ class Grid(Settings):
 
 class Optimising(Settings):
     learning_rate: Rate = 0.02
-    weight_decay: float = Field(0.0, ge=0)
-    clip: float = Field(1.0, ge=0)
+    weight_decay: float = Field(default=0.0, ge=0)
+    clip: float = Field(default=1.0, ge=0)
     forget_bias: float = 0.0
 
 
 class Training(Optimising):
     """How a recogniser is trained. A `batch_size` of null takes all strings as one batch."""
 
-    steps: int = Field(4000, ge=1, le=1_000_000)
-    batch_size: int | None = Field(32, ge=1, le=4096)
+    forget_bias: float = 2.0
+    steps: int = Field(default=10_000, ge=1, le=1_000_000)
+    batch_size: int | None = Field(default=32, ge=1, le=4096)
     schedule: Literal["constant", "cosine"] = "cosine"
 
 
 class ParityTraining(Training):
     """The study's recipe."""
 
+    forget_bias: float = 0.0
     learning_rate: Rate = 0.03
-    weight_decay: float = Field(0.001, ge=0)
-    clip: float = Field(0.0, ge=0)
-    steps: int = Field(2000, ge=1, le=1_000_000)
-    batch_size: int | None = Field(None, ge=1, le=4096)
+    weight_decay: float = Field(default=0.001, ge=0)
+    clip: float = Field(default=0.0, ge=0)
+    steps: int = Field(default=2000, ge=1, le=1_000_000)
+    batch_size: int | None = Field(default=None, ge=1, le=4096)
     schedule: Literal["constant", "cosine"] = "constant"
 
 
 class PredictionTraining(Optimising):
-    sequences: int = Field(20_000, ge=1, le=100_000_000)
-    batch_size: int = Field(4, ge=1, le=4096)
-    steps_between_checks: int = Field(25, ge=1, le=100_000)
+    sequences: int = Field(default=20_000, ge=1, le=100_000_000)
+    batch_size: int = Field(default=4, ge=1, le=4096)
+    steps_between_checks: int = Field(default=25, ge=1, le=100_000)
 
 
 class ParityStrings(Settings):
-    train_length: int = Field(5, ge=1, le=12)
-    test_length: int = Field(256, ge=1)
-    test_strings: int = Field(500, ge=2, multiple_of=2)
+    train_length: int = Field(default=5, ge=1, le=12)
+    test_length: int = Field(default=256, ge=1)
+    test_strings: int = Field(default=500, ge=2, multiple_of=2)
     seed: Seed = 0
 
     @model_validator(mode="after")
@@ -63,10 +65,10 @@ class ParityStrings(Settings):
 class RecognitionStrings(Settings):
     """The counts are of strings in each class at each length."""
 
-    train_length: int = Field(24, ge=1, le=200)
-    test_length: int = Field(240, ge=1, le=4000)
-    train_per_length: int = Field(240, ge=1, le=10_000)
-    test_per_length: int = Field(48, ge=1, le=1000)
+    train_length: int = Field(default=40, ge=1, le=200)
+    test_length: int = Field(default=400, ge=1, le=4000)
+    train_per_length: int = Field(default=240, ge=1, le=10_000)
+    test_per_length: int = Field(default=48, ge=1, le=1000)
     seed: Seed = 0
 
     @model_validator(mode="after")
@@ -81,12 +83,12 @@ class RecognitionStrings(Settings):
 
 
 class PredictionStrings(Settings):
-    count: int = Field(256, ge=1, le=10_000)
+    count: int = Field(default=256, ge=1, le=10_000)
     seed: Seed = 0
 
 
 class Handset(Settings):
-    length: int = Field(14, ge=2, le=18)
+    length: int = Field(default=14, ge=2, le=18)
 
 
 class Parity(Settings):

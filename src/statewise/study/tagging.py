@@ -18,7 +18,7 @@ class Recipe(Settings):
     lower_lookup: bool = True
     padding_id: bool = False
     max_norm: Rate | None = 1.0
-    dropout: float = Field(0.5, ge=0, lt=1)
+    dropout: float = Field(default=0.5, ge=0, lt=1)
 
 
 RECIPES = {
@@ -38,10 +38,10 @@ class OwnRecipe(Recipe):
 
 class TaggerTraining(Settings):
     learning_rate: Rate = 0.001
-    batch_size: int = Field(64, ge=1, le=4096)
+    batch_size: int = Field(default=64, ge=1, le=4096)
     embedding: Hidden = 128
-    vocabulary: int = Field(15_000, ge=1)
-    train_sentences: int | None = Field(None, ge=1)
+    vocabulary: int = Field(default=15_000, ge=1)
+    train_sentences: int | None = Field(default=None, ge=1)
 
 
 class TaggerGrid(Settings):

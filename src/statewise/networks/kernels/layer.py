@@ -29,7 +29,7 @@ def forward(
     outputs = shape.gates * shape.units
     transpose(reading.weight, reading.flipped, shape.span, outputs, shape.features)
     transpose(recurrent.weight, recurrent.flipped, shape.span, outputs, shape.units + 1)
-    tree = grow(symbols, starts, np.arange(len(starts) - 1).astype(np.int32))
+    tree: Tree = grow(symbols, starts, np.arange(len(starts) - 1).astype(np.int32))
     recurrence.forward(shape, reading, recurrent, encodings, tree, tape)
     for position, node in enumerate(tree.node_at):
         for vector in range(shape.units // LANES):

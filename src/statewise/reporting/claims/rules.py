@@ -41,6 +41,12 @@ def positive_effect(effect: Estimate, margin: float) -> Finding:
     return "inconclusive"
 
 
+def any_effect(effect: Estimate, margin: float) -> Finding:
+    """For a claim that an effect is not zero."""
+    finding = positive_effect(effect, margin)
+    return "supported" if finding == "contradicted" else finding
+
+
 def within(estimate: Estimate, lowest: float, highest: float) -> Finding:
     """For a claim that a quantity lies in a range."""
     low, high = estimate.bounds

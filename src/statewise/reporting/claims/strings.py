@@ -78,7 +78,8 @@ def _capacity(outcome: Outcome) -> Evidence:
     return Evidence(
         within(gain, -math.inf, CAPACITY_MARGIN),
         gain,
-        f"{show(gain, points)} points in the share of perfect seeds, larger sizes against hidden {smallest}",
+        f"{show(gain, points)} points in the share of perfect seeds, "
+        f"larger sizes against hidden {smallest}",
         f"Median steps until the training strings fit: {', '.join(speeds)}.",
     )
 
@@ -99,7 +100,8 @@ def _reber(outcome: Outcome) -> Evidence:
     return Evidence(
         positive_effect(gain, REBER_MARGIN),
         gain,
-        f"{show(gain, points)} points in the share of seeds that generalise, LSTM against plain RNN",
+        f"{show(gain, points)} points in the share of seeds that generalise, "
+        "LSTM against plain RNN",
         f"Generalise: {counts}.",
     )
 

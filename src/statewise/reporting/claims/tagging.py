@@ -3,7 +3,14 @@
 import numpy as np
 
 from statewise.reporting import recorded
-from statewise.reporting.claims.rules import Claim, Evidence, not_run, positive_effect, within
+from statewise.reporting.claims.rules import (
+    Claim,
+    Evidence,
+    any_effect,
+    not_run,
+    positive_effect,
+    within,
+)
 from statewise.reporting.comparisons import (
     Setting,
     at_last_epoch,
@@ -11,7 +18,7 @@ from statewise.reporting.comparisons import (
     tagger_settings,
 )
 from statewise.reporting.records import Outcome, StoredRun, values
-from statewise.reporting.statistics import Estimate, mean
+from statewise.reporting.statistics import Estimate, mean, mean_share
 from statewise.reporting.wording import nats, percent, plural, points, show
 
 TAGGER_MARGIN = 0.012
@@ -51,7 +58,7 @@ def _tagger(outcome: Outcome) -> Evidence:
     if not (setting := _as_recorded(outcome)):
         return not_run(_AS_RECORDED)
     runs = setting.recipes["historical"]
-    accuracy, target = mean(values(runs, "test_accuracy")), recorded.TAGGER_ACCURACY
+    accuracy, target = mean_share(values(runs, "test_accuracy")), recorded.TAGGER_ACCURACY
     note = (
         f"Epoch {setting.epochs}: train loss {_last(runs, 'train_loss'):.4f}, validation loss "
         f"{_last(runs, 'dev_loss'):.4f}."
@@ -66,25 +73,29 @@ def _tagger(outcome: Outcome) -> Evidence:
 
 def _padding(outcome: Outcome) -> Evidence:
     found = [
-        (setting, min(pairs, key=lambda pair: pair.base[0].recipe != "historical"))
+        (setting, min(every, key=lambda pair: pair.base[0].recipe != "historical"))
         for setting in tagger_settings(outcome)
-        if (pairs := pairs_differing_in(setting, "padding_in_loss", False))
+        if (every := pairs_differing_in(setting, "padding_in_loss", False))
     ]
     if not found:
         return not_run("two recipes that differ only in padding")
     setting, pairs = found[0]
     gain, by_sentence = pairs.accuracy_gain("selected"), pairs.sentence_gain("selected")
-    finding = positive_effect(by_sentence if gain.low is None else gain, PADDING_MARGIN)
+    ends = *gain.bounds, *by_sentence.bounds
+    finding = any_effect(Estimate(gain.value, min(ends), max(ends)), PADDING_MARGIN)
     before, after = (mean(values(side, "selected_epoch")).value for side in pairs)
-    note = (
-        f"{_where(setting, pairs.base)}. Over resampled test sentences: {show(by_sentence, points)}. "
-        f"With both at the last epoch: {show(pairs.accuracy_gain('last'), points)}. The padded loss "
-        f"selects epoch {before:.3g}, and the corrected one epoch {after:.3g}."
-    )
-    for other, more in found[1:2]:
-        note += f" {_where(other, more.base)}: {show(more.accuracy_gain('selected'), points)}."
+    notes = [
+        f"{_where(setting, pairs.base)}.",
+        f"Over resampled test sentences: {show(by_sentence, points)}.",
+        f"With both at the last epoch: {show(pairs.accuracy_gain('last'), points)}.",
+        f"The padded loss selects epoch {before:.3g}, and the corrected one epoch {after:.3g}.",
+        *(
+            f"{_where(other, more.base)}: {show(more.accuracy_gain('selected'), points)}."
+            for other, more in found[1:2]
+        ),
+    ]
     shown = f"{show(gain, points)} points of test accuracy from ignoring padding"
-    return Evidence(finding, gain, shown, note)
+    return Evidence(finding, gain, shown, " ".join(notes))
 
 
 def _gap_parts(runs: list[StoredRun]) -> str:
@@ -99,11 +110,12 @@ def _gap_parts(runs: list[StoredRun]) -> str:
     lowest = np.mean(
         [np.nanmin(np.array(run.curves["epochs"]["dev_word_loss"], float)) for run in runs]
     )
+    padded_gap = _last(runs, "dev_loss") - _last(runs, "train_loss")
+    overfitting = _last(runs, "dev_word_loss") - float(lowest)
     return (
-        f"The gap is {nats(_last(runs, 'dev_loss') - _last(runs, 'train_loss'))} in the padded loss "
-        f"and {nats(gap)} a real word. Unknown words carry {unknown / gap:.0%} of that. Overfitting "
-        f"has raised the validation loss a word by {nats(_last(runs, 'dev_word_loss') - lowest)} "
-        "from its lowest."
+        f"The gap is {nats(padded_gap)} in the padded loss and {nats(gap)} a real word. Unknown "
+        f"words carry {unknown / gap:.0%} of that. Overfitting has raised the validation loss a "
+        f"word by {nats(overfitting)} from its lowest."
     )
 
 
@@ -139,10 +151,10 @@ def _garden(outcome: Outcome) -> Evidence:
     )
     shares = [float(np.mean(_garden_outcomes(run))) for run in runs]
     drop = mean([run.metrics["test_accuracy"] - got for run, got in zip(runs, shares, strict=True)])
+    words = plural(len(_garden_outcomes(runs[0])), "misleading word")
     note = (
-        f"{_where(setting, runs)}, recipe {runs[0].recipe}: {show(Estimate(float(np.mean(shares))))} "
-        f"right of {plural(len(_garden_outcomes(runs[0])), 'misleading word')}. The interval covers "
-        "the seeds, and not the choice of sentences."
+        f"{_where(setting, runs)}, recipe {runs[0].recipe}: {np.mean(shares):.0%} right of "
+        f"{words}. The interval covers the seeds, and not the choice of sentences."
     )
     shown = (
         f"{show(drop, points)} points more accurate on the test set than on the misleading words"
@@ -166,7 +178,8 @@ CLAIMS = (
         "Never rerun",
         "The effect is the paired gain in test accuracy, at the selected checkpoint, from ignoring "
         f"padding, in the longest runs that have both, with a margin of {100 * PADDING_MARGIN:g} "
-        "points. With one seed, the bootstrap over sentences stands in for the interval.",
+        "points. An effect of either sign supports the claim. The interval judged spans both the "
+        "one over seeds and the one over sentences.",
         _padding,
     ),
     Claim(

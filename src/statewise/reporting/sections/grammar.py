@@ -36,7 +36,16 @@ def _edge(axes: Axes, start: Any, end: Any, symbol: str, colour: str = drawing.I
         ends, bend, label = [start + inset, end - inset], "arc3", (start + end) / 2
     style: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 11, "shrinkA": 0, "shrinkB": 0}
     axes.add_patch(FancyArrowPatch(*map(tuple, ends), connectionstyle=bend, color=colour, **style))
-    axes.text(*label, symbol, ha="center", va="center", weight="bold", color=colour, bbox=_WHITE)
+    axes.text(
+        label[0],
+        label[1],
+        symbol,
+        ha="center",
+        va="center",
+        weight="bold",
+        color=colour,
+        bbox=_WHITE,
+    )
 
 
 def _figure(edges: list[tuple[int, str, int]]) -> Figure:

@@ -111,15 +111,18 @@ def sections(outcome: Outcome) -> Iterator[Section]:
         for (cell, hidden), runs in by_cell_and_size(every).items()
     }
     first = every[0]
+    network, longest = (
+        CELLS[first.cell] if one_cell else "network",
+        first.curves["lengths"]["length"][-1],
+    )
     introduction = (
-        f"Each {CELLS[first.cell] if one_cell else 'network'} trains on every string of length 1 to "
-        f"{first.details['train_length']}, and is tested on uniform strings at each length up to "
-        f"{first.curves['lengths']['length'][-1]}. The shorter test strings are the prefixes of the "
-        "longest, so results at different lengths are correlated. A perfect sample is no proof: a "
-        "network can still be wrong on a string that was not drawn."
+        f"Each {network} trains on every string of length 1 to {first.details['train_length']}, "
+        f"and is tested on uniform strings at each length up to {longest}. The shorter test "
+        "strings are the prefixes of the longest, so results at different lengths are correlated. "
+        "A perfect sample is no proof: a network can still be wrong on a string that was not drawn."
     )
     by_length = [
-        {"network": name, "length": length, "accuracy": accuracy}
+        {"group": name, "length": length, "accuracy": accuracy}
         for name, runs in groups.items()
         for length, accuracy in enumerate(
             drawing.mean_curve(runs, "lengths", "accuracy_at_length"), 1

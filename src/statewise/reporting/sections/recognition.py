@@ -69,9 +69,9 @@ def _table(every: list[StoredRun]) -> Table:
         rows.append([f"{CELLS[cell]} {hidden}", count_of(map(generalises, runs)), *shown])
     header = ["network", "generalise", "train", "test", *map(KINDS.__getitem__, kinds), "best seed"]
     caption = (
-        f"Mean accuracies over seeds. A seed generalises if it scores {whole_percent(GENERALISES_FROM)} "
-        "past the training lengths. The best seed is chosen on validation strings, and scored on "
-        "the test strings."
+        "Mean accuracies over seeds. A seed generalises if it scores "
+        f"{whole_percent(GENERALISES_FROM)} past the training lengths. The best seed is chosen on "
+        "validation strings, and scored on the test strings."
     )
     return Table(caption, header, rows)
 

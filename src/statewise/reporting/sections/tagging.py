@@ -8,7 +8,7 @@ from statewise.reporting.comparisons import Pairs, Setting, tagger_settings
 from statewise.reporting.parts import Figure, Flagged, Section, Table
 from statewise.reporting.records import Outcome, StoredRun, values
 from statewise.reporting.sections import tagging_figures
-from statewise.reporting.statistics import Estimate, mean
+from statewise.reporting.statistics import Estimate, mean, mean_share
 from statewise.reporting.wording import NOTHING, Style, nats, percent, points, show
 
 CORPORA = {"udpos": "UDPOS", "sample": "the sample corpus"}
@@ -31,8 +31,8 @@ def _scores(settings: list[Setting], baseline: StoredRun) -> Table:
             str(setting),
             len(runs),
             _mean(runs, "selected_epoch", "{:.3g}".format),
-            show(mean(values(runs, "test_accuracy"))),
-            show(mean(values(runs, "last_test_accuracy"))),
+            show(mean_share(values(runs, "test_accuracy"))),
+            show(mean_share(values(runs, "last_test_accuracy"))),
         ]
         for setting in settings
         for name, runs in setting.recipes.items()
@@ -127,8 +127,10 @@ def _curve_rows(setting: Setting) -> list[dict[str, Any]]:
     rows = []
     for name, runs in setting.recipes.items():
         columns = {key: drawing.mean_curve(runs, "epochs", key) for key in runs[0].curves["epochs"]}
-        points_ = zip(*columns.values(), strict=True)
-        rows += [{"recipe": name, **dict(zip(columns, point, strict=True))} for point in points_]
+        points_in_time = zip(*columns.values(), strict=True)
+        rows += [
+            {"group": name, **dict(zip(columns, point, strict=True))} for point in points_in_time
+        ]
     return rows
 
 
