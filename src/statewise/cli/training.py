@@ -36,7 +36,8 @@ def sweep(
     training = {name: value for name, value in overrides.items() if value is not None}
     section: dict[str, Any] = {"grids": {"sweep": grid}, "training": training}
     content = {"parity": section} if language == "parity" else {"recognition": {language: section}}
-    with refusing("sweep"):
+    options = {name: f"--{name.replace('_', '-')}" for name in (*grid, *overrides, "engine")}
+    with refusing("sweep", options | {"cells": "--cell"}):
         study = Study.model_validate({"engine": engine, **content})
 
     from statewise.workflow.sweep import sweep

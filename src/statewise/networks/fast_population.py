@@ -111,7 +111,8 @@ class FastPopulation:
         answers = np.resize(due[batches].sum(axis=1), len(rates))
         by_network = totals.reshape(*totals.shape[:3], span, -1).sum(axis=-1, dtype=np.float64)
         scores = by_network.transpose(2, 0, 3, 1).reshape(2, -1, len(rates)) / answers
-        return History(*scores[:, : len(self._networks)])
+        # In one memory order, so that later sums round alike for any number of networks.
+        return History(*np.ascontiguousarray(scores[:, : len(self._networks)]))
 
     def logits(self, examples: Examples) -> NDArray[np.float32]:
         span, classes, size = self._shape.span, self._shape.classes, strings_at_once(examples)

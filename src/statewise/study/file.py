@@ -1,11 +1,11 @@
 """Read and validate a study file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import ValidationError, model_validator
+from pydantic import ValidationError, field_validator, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
@@ -29,6 +29,13 @@ class Study(Settings):
     prediction: Prediction | None = None
     tagging: Tagging | None = None
 
+    @field_validator(*SECTIONS, mode="before")
+    @classmethod
+    def _check_not_blank(cls, section: object) -> object:
+        if section is None:
+            raise ValueError("is empty. Fill it in, or remove it")
+        return section
+
     @model_validator(mode="after")
     def _check_not_empty(self) -> Self:
         if not any(getattr(self, section) for section in SECTIONS):
@@ -36,8 +43,9 @@ class Study(Settings):
         return self
 
 
-def _describe(problem: Any) -> str:
-    place = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+def _describe(problem: Any, options: Mapping[str, str]) -> str:
+    parts = [str(part) for part in problem["loc"] if part != "[key]"]
+    place = next((options[part] for part in parts if part in options), ".".join(parts))
     message = {
         "extra_forbidden": "unknown key",
         "missing": "missing key",
@@ -50,12 +58,13 @@ def _describe(problem: Any) -> str:
 
 
 @contextmanager
-def refusing(source: str) -> Iterator[None]:
-    """Turn a failed validation into one message that names each faulty key."""
+def refusing(source: str, options: Mapping[str, str] | None = None) -> Iterator[None]:
+    """Turn a failed validation into one message that names each faulty key, or its option."""
     try:
         yield
     except ValidationError as error:
-        raise InputError(f"{source}: {'; '.join(map(_describe, error.errors()))}") from None
+        problems = (_describe(problem, options or {}) for problem in error.errors())
+        raise InputError(f"{source}: {'; '.join(problems)}") from None
 
 
 def read_study(path: Path) -> Study:

@@ -1,0 +1,1 @@
+"""Measure statewise beside its alternatives: `./run python -m benchmarks --help`."""

@@ -1,0 +1,184 @@
+"""The same training, written as one would without statewise.
+
+Each builder returns a function that trains from the given weights and returns the first network's
+loss at every step, so that the benchmark can check that all of them do the same work.
+"""
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
+from torch.utils.data import DataLoader
+
+from statewise.networks.classifier import Classifier
+from statewise.networks.examples import Examples
+from statewise.networks.tagger import TaggerNetwork
+from statewise.tagging.scoring import Numbered
+
+Losses = Callable[[], Sequence[float]]
+
+
+class Work(NamedTuple):
+    networks: Sequence[Classifier]
+    examples: Examples
+    batches: np.ndarray  # [step, string]
+    rate: float
+    weight_decay: float
+
+    def inputs(self) -> list[torch.Tensor]:
+        encoded = self.networks[0].encode(torch.from_numpy(self.examples.symbols))
+        return list(encoded.split(self.examples.lengths.tolist()))
+
+    def padded(self) -> tuple[torch.Tensor, ...]:
+        """[string, position, input], whether each position is real, and the labels."""
+        inputs = pad_sequence(self.inputs(), batch_first=True)
+        real = torch.arange(inputs.shape[1]) < torch.from_numpy(self.examples.lengths)[:, None]
+        return inputs, real, torch.from_numpy(self.examples.answers).long()
+
+
+def plain_loop(work: Work) -> Losses:
+    """The study's way: one network, a DataLoader and packed sequences."""
+    data = list(zip(work.inputs(), work.examples.answers.tolist(), strict=True))
+
+    def collate(batch: list[Any]) -> Any:
+        strings, labels = zip(*batch, strict=True)
+        return pad_sequence(strings, True), list(map(len, strings)), torch.tensor(labels)
+
+    def train() -> list[float]:
+        network, losses = copy.deepcopy(work.networks[0]), []
+        optimiser = torch.optim.Adam(
+            network.parameters(), work.rate, weight_decay=work.weight_decay
+        )
+        for inputs, lengths, labels in DataLoader(
+            data, batch_sampler=work.batches.tolist(), collate_fn=collate
+        ):
+            _, state = network.rnn(pack_padded_sequence(inputs, lengths, True, False))
+            last = state[0] if network.cell == "lstm" else state
+            loss = nn.functional.cross_entropy(network.head(last[0]), labels)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            losses.append(loss.item())
+        return losses
+
+    return train
+
+
+def _step(xp: Any, sigmoid: Any, cell: str, read: Any, recalled: Any, h: Any, c: Any) -> Any:
+    """One step in the array library `xp`. Neither library can batch nn.LSTM over its weights."""
+    size = h.shape[-1]
+    if cell == "rnn":
+        return xp.tanh(read + recalled), c
+    if cell == "gru":
+        gates = sigmoid(read[..., : 2 * size] + recalled[..., : 2 * size])
+        new = xp.tanh(read[..., 2 * size :] + gates[..., :size] * recalled[..., 2 * size :])
+        return new + gates[..., size:] * (h - new), c
+    net = read + recalled
+    i, f, g, o = (net[..., gate * size : (gate + 1) * size] for gate in range(4))
+    c = sigmoid(f) * c + sigmoid(i) * xp.tanh(g)
+    return sigmoid(o) * xp.tanh(c), c
+
+
+def _stacked(work: Work) -> list[torch.Tensor]:
+    columns = zip(*(network.parameters() for network in work.networks), strict=True)
+    return [torch.stack(column).detach() for column in columns]
+
+
+def torch_vmap(work: Work) -> Losses:
+    inputs, real, labels = work.padded()
+    cell, hidden = work.networks[0].cell, work.networks[0].rnn.hidden_size
+
+    def loss_of(weights: list[torch.Tensor], batch: torch.Tensor) -> torch.Tensor:
+        w_ih, w_hh, b_ih, b_hh, w_head, b_head = weights
+        h = c = torch.zeros(len(batch), hidden)
+        reads = (inputs[batch] @ w_ih.T + b_ih).unbind(1)
+        for read, live in zip(reads, real[batch].T, strict=True):
+            new, c = _step(torch, torch.sigmoid, cell, read, h @ w_hh.T + b_hh, h, c)
+            h = torch.where(live[:, None], new, h)
+        return nn.functional.cross_entropy(h @ w_head.T + b_head, labels[batch])
+
+    def train() -> list[float]:
+        weights, first = [one.requires_grad_() for one in _stacked(work)], []
+        optimiser = torch.optim.Adam(weights, work.rate, weight_decay=work.weight_decay, fused=True)
+        for batch in torch.from_numpy(work.batches).long():
+            losses = torch.func.vmap(loss_of, (0, None))(weights, batch)
+            optimiser.zero_grad()
+            losses.sum().backward()
+            optimiser.step()
+            first.append(losses[0].item())
+        return first
+
+    return train
+
+
+def jax_scan(work: Work) -> Losses:
+    """jit over vmap over seeds, with a scan over steps and one over time. Compiled on first call."""
+    import jax
+    import jax.numpy as jnp
+
+    inputs, real, labels = (jnp.asarray(part.numpy()) for part in work.padded())
+    cell, hidden = work.networks[0].cell, work.networks[0].rnn.hidden_size
+
+    def loss_of(weights: Any, batch: Any) -> Any:
+        w_ih, w_hh, b_ih, b_hh, w_head, b_head = weights
+
+        def advance(state: Any, now: Any) -> Any:
+            (h, c), (x, live) = state, now
+            new, c = _step(jnp, jax.nn.sigmoid, cell, x @ w_ih.T + b_ih, h @ w_hh.T + b_hh, h, c)
+            return (jnp.where(live[:, None], new, h), c), None
+
+        zeros = jnp.zeros((len(batch), hidden))
+        (h, _), _ = jax.lax.scan(
+            advance, (zeros, zeros), (inputs[batch].swapaxes(0, 1), real[batch].T)
+        )
+        scores = jax.nn.log_softmax(h @ w_head.T + b_head)
+        return -jnp.take_along_axis(scores, labels[batch, None], 1).mean()
+
+    def update(state: Any, now: Any) -> Any:
+        count, batch = now
+        loss, gradients = jax.value_and_grad(loss_of)([weight for weight, _, _ in state], batch)
+        after = []
+        for (weight, mean, variance), gradient in zip(state, gradients, strict=True):
+            gradient = gradient + work.weight_decay * weight
+            mean, variance = 0.9 * mean + 0.1 * gradient, 0.999 * variance + 0.001 * gradient**2
+            stride = mean / (1 - 0.9**count) / (jnp.sqrt(variance / (1 - 0.999**count)) + 1e-8)
+            after.append((weight - work.rate * stride, mean, variance))
+        return after, loss
+
+    @jax.jit
+    @jax.vmap
+    def train(weights: Any) -> Any:
+        state = [(weight, jnp.zeros_like(weight), jnp.zeros_like(weight)) for weight in weights]
+        return jax.lax.scan(update, state, (jnp.arange(len(work.batches)) + 1.0, work.batches))
+
+    weights = [jnp.asarray(one.numpy()) for one in _stacked(work)]
+    return lambda: jax.block_until_ready(train(weights))[1][0].tolist()
+
+
+def packed_tagger(
+    network: TaggerNetwork, sentences: Numbered, batches: list[list[int]]
+) -> Callable[[], None]:
+    """The study's loop: a packed nn.LSTM, padded targets and Adam."""
+    network = copy.deepcopy(network)
+    network.embedding.sparse = False
+    optimiser = torch.optim.Adam(network.parameters())
+
+    def train() -> None:
+        for batch in batches:
+            words, tags = (
+                pad_sequence([part[index] for index in batch], True) for part in sentences[:2]
+            )
+            packed = pack_padded_sequence(
+                network.embedding(words), sentences.lengths[batch], True, False
+            )
+            states, _ = pad_packed_sequence(network.rnn(packed)[0], True)
+            logits = network.head(nn.functional.dropout(states, network.dropout))
+            optimiser.zero_grad()
+            nn.functional.cross_entropy(logits.flatten(0, 1), tags.flatten()).backward()
+            optimiser.step()
+
+    return train

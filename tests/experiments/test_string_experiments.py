@@ -1,0 +1,138 @@
+"""Each experiment's figures, recomputed from its model files with plain PyTorch."""
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from statewise.experiments import handset, parity, prediction, recognition
+from statewise.languages.catalogue import named
+from statewise.languages.sampling import legal_next
+from statewise.languages.string_files import read_items
+from statewise.networks.classifier import Classifier
+from statewise.study import jobs, strings
+
+REBER = named("embedded-reber").automaton
+
+
+def block(cell="lstm", hidden=4, first_seed=0, seed_count=3, engine="auto"):
+    return {
+        "cell": cell,
+        "hidden": hidden,
+        "first_seed": first_seed,
+        "seed_count": seed_count,
+        "engine": engine,
+    }
+
+
+def loaded(folder, run, inputs, classes=2):
+    network = Classifier(run.cell, inputs, run.hidden, classes)
+    network.load_state_dict(load_file(folder / run.model))
+    return network.requires_grad_(False)
+
+
+def test_the_handset_unit(tmp_path):
+    results = handset.run(jobs.HandsetJob(length=14), None, tmp_path)
+    assert results.runs[0].metrics == {"test_accuracy": 1, "test_strings": 16_384}
+    agreement = results.details["agreement"]
+    assert agreement["input gate"]["OR"] == agreement["output gate"]["NAND"] == 1
+    assert agreement["cell"]["OR"] == agreement["hidden"]["XOR"] == 1
+    assert agreement["cell"]["AND"] == 0.5
+    trace = {name: np.array(values) for name, values in results.details["trace"].items()}
+    np.testing.assert_allclose(
+        trace["output gate"] * np.tanh(trace["cell"]), trace["hidden"], atol=1e-6
+    )
+
+
+@pytest.fixture
+def parity_data(tmp_path):
+    settings = strings.ParityStrings(test_length=60, test_strings=100)
+    parity.prepare(jobs.ParityStringsJob(strings=settings), tmp_path)
+    return torch.tensor(
+        [item.string for item in read_items(tmp_path / "test.tsv", named("parity").automaton)]
+    )
+
+
+def test_the_parity_test_is_balanced_at_every_length(parity_data, tmp_path):
+    assert (parity_data.cumsum(1) % 2).sum(0).tolist() == [50] * 60
+    assert parity_data.float().mean() == pytest.approx(0.5, abs=0.03)
+    assert len(read_items(tmp_path / "train.tsv", named("parity").automaton)) == 62
+
+
+def test_parity_scores_and_steps_to_fit(parity_data, tmp_path):
+    def runs(steps):
+        job = jobs.ParityJob(**block(), training=strings.ParityTraining(steps=steps))
+        return parity.run(job, tmp_path, tmp_path).runs
+
+    for run in runs(600):
+        right = loaded(tmp_path, run, 1)(parity_data).argmax(-1) == parity_data.cumsum(1) % 2
+        assert run.curves["lengths"]["accuracy_at_length"] == pytest.approx(
+            right.double().mean(0).tolist()
+        )
+    steps = int(run.metrics["steps_to_fit"])
+    assert (
+        runs(steps - 1)[-1].metrics["train_accuracy"]
+        < runs(steps)[-1].metrics["train_accuracy"]
+        == 1
+    )
+
+
+def test_a_diverged_seed_is_kept_and_marked(parity_data, tmp_path):
+    job = jobs.ParityJob(**block(), training=strings.ParityTraining(steps=20, learning_rate=1e38))
+    assert [run.diverged for run in parity.run(job, tmp_path, tmp_path).runs] == [True] * 3
+
+
+@pytest.mark.parametrize("engine", ["fast", "plain"])
+def test_recognition_scores_by_kind(tmp_path, engine):
+    settings = strings.RecognitionStrings(train_length=14, test_length=30, test_per_length=6)
+    recognition.prepare(
+        jobs.RecognitionStringsJob(language="embedded-reber", strings=settings), tmp_path
+    )
+    job = jobs.RecognitionJob(
+        **block("gru", 8, seed_count=1, engine=engine),
+        language="embedded-reber",
+        training=strings.Training(steps=150),
+    )
+    [run] = recognition.run(job, tmp_path, tmp_path).runs
+    network, items = loaded(tmp_path, run, 7), read_items(tmp_path / "test.tsv", REBER)
+    right = np.array(
+        [network(torch.tensor([item.string]))[0, -1].argmax() == item.label for item in items]
+    )
+    assert run.metrics["test_accuracy"] == pytest.approx(right.mean())
+    for kind in "member", "swap", "edit", "uniform":
+        chosen = [item.kind == kind for item in items]
+        assert run.metrics[f"test_{kind}_accuracy"] == pytest.approx(right[chosen].mean())
+    assert run.metrics["test_uniform_accuracy"] > 0.9
+
+
+def test_prediction_succeeds_exactly_when_the_1997_criterion_holds(tmp_path):
+    prediction.prepare(jobs.PredictionStringsJob(strings=strings.PredictionStrings()), tmp_path)
+    train, test = (
+        [item.string for item in read_items(tmp_path / f"{name}.tsv", REBER)]
+        for name in ("train", "test")
+    )
+    assert len(train) == len(test) == 256
+    assert not set(train) & set(test)
+
+    def share_met(network, chosen):
+        met = []
+        for string in chosen:
+            logits = network(torch.tensor([string[:-1]]))[0].numpy()
+            legal = legal_next(REBER)[REBER.states_along(string[:-1])]
+            met += [
+                row[mask].min() > row[~mask].max() for row, mask in zip(logits, legal, strict=True)
+            ]
+        return np.mean(met)
+
+    training = strings.PredictionTraining(sequences=3000)
+    runs = prediction.run(
+        jobs.PredictionJob(**block("gru", 16, seed_count=6), training=training), tmp_path, tmp_path
+    ).runs
+    assert {run.metrics["sequences_to_success"] is None for run in runs} == {True, False}
+    for run in runs:
+        shares = [share_met(loaded(tmp_path, run, 7, 7), chosen) for chosen in (train, test)]
+        assert run.metrics["test_accuracy"] == pytest.approx(shares[1])
+        assert (run.metrics["sequences_to_success"] is not None) == (shares == [1, 1])
+
+    alone = jobs.PredictionJob(**block("gru", 16, first_seed=2, seed_count=1), training=training)
+    assert prediction.run(alone, tmp_path, tmp_path).runs == runs[2:3]

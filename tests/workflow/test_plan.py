@@ -1,0 +1,122 @@
+import grimp
+import pytest
+from helpers import ROOT
+
+from statewise.study.file import read_study
+from statewise.support.errors import InputError
+from statewise.workflow import sources
+from statewise.workflow.plan import PINS, Plan, study_names
+
+PINNED = sources.read_pins(ROOT / PINS)
+STUDY = """
+parity:
+  grids: {a: {hidden: [1, 2], seeds: 16}}
+  training: {learning_rate: 0.03}
+tagging:
+  grids: {a: {hidden: [8], seeds: 2, epochs: 3}}
+"""
+
+
+@pytest.fixture
+def plan_of(tmp_path):
+    def plan(text, pins=PINNED):
+        (tmp_path / "study.yaml").write_bytes(text.encode())
+        return Plan("test", read_study(tmp_path / "study.yaml"), pins)
+
+    return plan
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("learning_rate", "learnin_rate", r"parity\.training\.learnin_rate: unknown key"),
+        ("tagging:", "taging:", "taging: unknown key"),
+        ("seeds: 16", "seeds: many", r"parity\.grids\.a\.seeds: .*integer, not 'many'"),
+        ("seeds: 16", "seeds: true", r"parity\.grids\.a\.seeds"),
+        ("seeds: 16", "seeds: 0", r"parity\.grids\.a\.seeds"),
+        ("[1, 2]", "[]", r"parity\.grids\.a\.hidden: must not be empty"),
+        ("[1, 2]", "[2, 2]", "listed twice"),
+        ("[1, 2]", "[100000]", "less than or equal to 2048"),
+        ("{a: {hidden: [1, 2], seeds: 16}}", "{}", r"parity\.grids: must not be empty"),
+        ("0.03", ".nan", "learning_rate"),
+        ("epochs: 3", "epochs: 3, recipes: [hysterical]", "'hysterical' is not one of"),
+        (", epochs: 3", "", r"tagging\.grids\.a\.epochs: missing key"),
+        ("tagging:", "tagging:\n  recipes: {'$(x)': {}}", "a name takes"),
+        ("tagging:", "tagging:\n  recipes: {historical: {}}", "built in"),
+        ("tagging:", "parity: {}\ntagging:", "line 5: .*duplicate key"),
+        ("tagging:", "handset:\ntagging:", "handset: is empty"),
+        (
+            "tagging:",
+            "recognition: {rebar: {grids: {a: {hidden: [1], seeds: 1}}}}\ntagging:",
+            "'rebar'",
+        ),
+        ("  training", "\ttraining", "line 4"),
+        (STUDY, "", "runs nothing"),
+    ],
+)
+def test_a_faulty_study_is_refused_by_name(plan_of, old, new, message):
+    with pytest.raises(InputError, match=message):
+        plan_of(STUDY.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + STUDY.replace("\n", "\r\n"),
+        STUDY.replace("0.03", "3e-2"),
+        STUDY.replace("learning_rate: 0.03", "steps: 2000"),
+        STUDY.replace("{a: {hidden: [1, 2]", "{b: {hidden: [1], seeds: 3}, c: {hidden: [1, 2]"),
+    ],
+)
+def test_the_same_study_in_other_words_has_the_same_runs(plan_of, text):
+    assert plan_of(text).digest == plan_of(STUDY).digest
+
+
+def test_a_change_renames_only_what_depends_on_it(plan_of):
+    before = set(plan_of(STUDY).runs)
+
+    def new_kinds(plan):
+        return sorted(plan.runs[folder].job.kind for folder in set(plan.runs) - before)
+
+    assert new_kinds(plan_of(STUDY.replace("0.03", "0.04"))) == ["parity"] * 2
+    assert new_kinds(plan_of(STUDY.replace("seeds: 2,", "seeds: 3,"))) == ["tagger"]
+    assert new_kinds(plan_of(STUDY, PINNED | {"torch": "9"})) == ["parity"] * 2 + ["tagger"] * 2
+    assert new_kinds(plan_of(STUDY, PINNED | {"matplotlib": "9", "ruff": "9"})) == []
+    fewer = plan_of(STUDY.replace("seeds: 16", "seeds: 15"))
+    assert set(fewer.runs) == before
+    assert fewer.digest != plan_of(STUDY).digest
+
+
+def test_a_faulty_recipe_is_used_only_when_named(plan_of):
+    jobs = [run.job for run in plan_of(STUDY).runs.values() if run.job.kind == "tagger"]
+    assert {(job.recipe.padding_in_loss, job.recipe.lower_lookup) for job in jobs} == {
+        (False, True)
+    }
+
+
+def test_the_shipped_studies_load(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    assert {"default", "full", "quick"} <= {Plan.load(name).name for name in study_names()}
+
+
+@pytest.mark.parametrize("name", ["all", "figures", "raw", "a b", "../x"])
+def test_reserved_and_unsafe_study_names_are_refused(name):
+    with pytest.raises(InputError, match="a study's name"):
+        Plan.load(name)
+
+
+@pytest.mark.parametrize("kind", sources.SOURCES)
+def test_a_digest_covers_all_the_source_that_its_job_imports(kind):
+    def module(path):
+        return ".".join(path.relative_to(sources.PACKAGE.parent).with_suffix("").parts)
+
+    patterns = sources.SOURCES[kind]
+    assert all(sources.files_of((pattern,)) for pattern in patterns)
+    graph = grimp.build_graph("statewise", cache_dir=None)
+    imported = graph.find_upstream_modules(module(sources.PACKAGE / patterns[0]))
+    # Settings enter a digest by their values, and the others compute no result.
+    exempt = ("statewise.study", "statewise.support", "statewise.experiments.results")
+    needed = {
+        name for name in imported if not name.startswith(exempt) and not graph.find_children(name)
+    }
+    assert needed <= set(map(module, sources.files_of(patterns)))

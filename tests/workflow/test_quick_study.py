@@ -1,0 +1,121 @@
+"""The quick study through Snakemake, then its files, its page and its MLflow store."""
+
+import json
+import shutil
+
+import pytest
+from helpers import ROOT, Project, need, read_rows
+from mlflow import MlflowClient
+from playwright.sync_api import sync_playwright
+
+CLAIMS = "handset gates learned capacity reber tagger padding gap garden context memory"
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = Project(
+        tmp_path_factory.mktemp("quick") / "a folder", (ROOT / "params.yaml").read_text()
+    )
+    shutil.copy(ROOT / "studies/quick.yaml", project / "studies")
+    project.commit()
+    project.make("reports/quick/all")
+    return project
+
+
+def tracked(project):
+    client = MlflowClient(f"sqlite:///{project / 'mlflow.db'}")
+    experiment = client.get_experiment_by_name("statewise-quick").experiment_id
+    return client, client.search_runs([experiment], max_results=1000)
+
+
+def test_the_workflow_lints_clean(project):
+    lint = project.call("snakemake", "--lint")
+    assert "Congratulations" in lint.stdout + lint.stderr
+
+
+def test_runs_csv(project):
+    rows = read_rows(project / "reports/quick/runs.csv")
+    assert len({row["run_id"] for row in rows}) == len(rows)
+    assert {row["task"] for row in rows} == {
+        "parity",
+        "embedded-reber",
+        "embedded-reber-next-symbol",
+        "sample",
+    }
+    assert all(
+        0 <= float(row["test_accuracy"]) <= 1 and (project / row["model"]).exists() for row in rows
+    )
+    assert len([row for row in rows if row["recipe"] == "study"]) == 4 * 16
+
+
+def test_claims_csv(project):
+    claims = {row["id"]: row for row in read_rows(project / "reports/quick/claims.csv")}
+    assert list(claims) == CLAIMS.split()
+    assert claims["tagger"]["finding"] == claims["gap"]["finding"] == "not run"
+    assert claims["tagger"]["measured"] == ""
+    rows = read_rows(project / "reports/quick/runs.csv")
+    perfect = [
+        row["test_accuracy"] == "1.0"
+        for row in rows
+        if (row["recipe"], row["hidden"]) == ("study", "1")
+    ]
+    learned = claims["learned"]
+    assert (
+        float(learned["low"])
+        < float(learned["measured"])
+        == sum(perfect) / 16
+        <= float(learned["high"])
+    )
+    metrics = json.loads((project / "reports/quick/metrics.json").read_text())
+    assert metrics["claims"]["learned"] == float(learned["measured"])
+
+
+def test_the_page_stands_alone_in_a_browser(project, tmp_path):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    need(chromium, "needs Chromium on PATH")
+    alone = shutil.copy(project / "reports/quick/index.html", tmp_path / "alone.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        requests, complaints = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto(alone.as_uri())
+        assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
+        assert not complaints
+        assert page.locator("table").first.locator("tbody th").all_inner_texts() == CLAIMS.split()
+        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        assert len(widths) == len(list((project / "reports/quick/figures").glob("*.svg"))) > 10
+        assert all(widths)
+        assert "model-labelled sample" in page.locator("#tagging").inner_text()
+        assert (
+            project.call("git", "rev-parse", "HEAD").stdout.strip()
+            in page.locator("#provenance").inner_text()
+        )
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_mlflow_has_every_run_with_its_record(project):
+    client, runs = tracked(project)
+    rows = {row["run_id"]: row for row in read_rows(project / "reports/quick/runs.csv")}
+    accuracies = {
+        run.data.tags["statewise.run_id"]: run.data.metrics["test_accuracy"] for run in runs
+    }
+    assert accuracies == {run_id: float(row["test_accuracy"]) for run_id, row in rows.items()}
+    run = next(run for run in runs if run.data.params["recipe"] == "historical")
+    assert {"seed", "commit", "data_sha256", "version.torch", "learning_rate"} <= set(
+        run.data.params
+    )
+    history = client.get_metric_history(run.info.run_id, "dev_word_loss")
+    assert sorted(point.step for point in history) == list(range(1, 13))
+
+
+def test_running_again_does_nothing_and_tracking_again_adds_nothing(project):
+    again = project.make("reports/quick/all")
+    assert "Nothing to be done" in again.stdout + again.stderr
+    client, runs = tracked(project)
+    cut_short = runs[0].info.run_id
+    client.update_run(cut_short, status="RUNNING")
+    project.make("reports/quick/all", "--forcerun", "track")
+    assert {run.info.run_id for run in tracked(project)[1]} == {run.info.run_id for run in runs}
+    assert client.get_run(cut_short).info.status == "FINISHED"
