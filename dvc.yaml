@@ -1,7 +1,7 @@
 # Snakemake decides what to run. `persist` keeps DVC from deleting the runs that still hold.
 stages:
   train:
-    desc: Make the default study's data, then train and score its networks.
+    desc: Make the default study's data, then train, score and verify its networks.
     cmd: snakemake --cores 8 models/all
     params:
       - params.yaml:
@@ -13,6 +13,7 @@ stages:
       - src/statewise/networks
       - src/statewise/study
       - src/statewise/tagging
+      - src/statewise/verification
       - src/statewise/workflow
     outs:
       - data/default: {persist: true}

@@ -15,7 +15,7 @@ recognition:
   embedded-reber:
     grids:
       cells: {cells: [rnn, gru, lstm], hidden: [4, 8, 16, 32], seeds: 16}
-    training: {steps: 10000, learning_rate: 0.02}
+    training: {steps: 12000, learning_rate: 0.03}
     strings: {train_length: 40, test_length: 400}
 
 prediction:
@@ -39,3 +39,7 @@ tagging:
       hidden: [64, 256]
       seeds: 3
       epochs: 4
+
+verification:
+  prove_up_to: 16
+  steps: 3000000

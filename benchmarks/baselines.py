@@ -116,7 +116,7 @@ def torch_vmap(work: Work) -> Losses:
 
 
 def jax_scan(work: Work) -> Losses:
-    """jit over vmap over seeds, with a scan over steps and one over time. Compiled on first call."""
+    """jit over vmap over seeds, with a scan over steps and one over time. Compiled when called."""
     import jax
     import jax.numpy as jnp
 

@@ -105,15 +105,18 @@ def _parity(
 
 
 def _reber(repeats: int) -> None:
-    settings, training = RecognitionStrings(), Training(steps=500, clip=0, schedule="constant")
+    settings, training = (
+        RecognitionStrings(),
+        Training(steps=500, clip=0, curriculum=0, final_rate=1),
+    )
     lengths = settings.train_length, settings.train_length + 1
     splits = recognition_splits(named("embedded-reber"), lengths, (settings.train_per_length, 1), 0)
     examples = recognition.examples_of(splits.train)
-    batches = blocks.Shuffler(examples.size, 32).take(20)
+    batches = blocks.Curriculum(examples, training).batches(range(20))
     for cell in "rnn", "gru", "lstm":
         for hidden in 4, 32:
             networks = [seeded(seed, cell, 7, hidden, 2) for seed in range(BLOCK)]
-            work = Work(networks, examples, batches, training.learning_rate, 0)
+            work = Work(networks, examples, batches, training.learning_rate, training.weight_decay)
             label = (
                 f"embedded Reber, {cell}, {BLOCK} seeds × hidden {hidden}, {training.steps} steps"
             )

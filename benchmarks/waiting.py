@@ -1,11 +1,9 @@
 """What users wait for: whole commands, in wall time and peak memory, in a scratch study folder."""
 
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from benchmarks.timing import header, row, spread
@@ -14,15 +12,23 @@ ROOT = Path(__file__).parent.parent
 JOB = [sys.executable, "-m", "statewise.workflow"]
 
 
+# A child's peak memory starts at its parent's, so a small process stands in between.
+_WATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def _run(folder: Path, command: list[str]) -> tuple[float, int]:
-    started = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            raise RuntimeError(f"{command} failed:\n{log.read()}")
-    return time.perf_counter() - started, usage.ru_maxrss // 1024
+    done = subprocess.run(
+        [sys.executable, "-c", _WATCH, *command], cwd=folder, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    seconds, kilobytes = done.stdout.split()
+    return float(seconds), int(kilobytes) // 1024
 
 
 def _measure(label: str, folder: Path, command: list[str], repeats: int, fresh: str = "") -> None:
@@ -58,7 +64,8 @@ def _study_of(folder: Path, networks: int, repeats: int) -> None:
 _ADOPT_SWEEP = """
 from pathlib import Path
 from statewise.support.files import write_versioned
-records = {str(path): 16 for path in sorted(Path("sweep").glob("*/record.json"))}
+paths = sorted(Path("sweep").glob("*/record.json"))
+records = [{"record": str(path), "runs": 16, "verdicts": None} for path in paths]
 content = {"study": "default", "notice": None, "records": records}
 write_versioned(Path("reports/manifest/sweep.json"), "manifest", 1, content)
 """

@@ -45,17 +45,23 @@ def plan_for_report(wildcards):
 
 
 def run_of(wildcards):
-    return plan_of(wildcards.study).runs[wildcards.folder]
+    return plan_of(wildcards.study).made[wildcards.folder]
 
 
-def dataset_of_run(wildcards):
-    """Ancient, because the run's own path already says which data it read."""
-    data = run_of(wildcards).data
-    return [ancient(plan_of(wildcards.study).dataset(data))] if data else []
+def file_read_by_run(wildcards):
+    plan, run = plan_of(wildcards.study), run_of(wildcards)
+    locate = plan.record if run.job.kind == "verdicts" else plan.dataset
+    return [locate(run.data)] if run.data else []
+
+
+def input_of_run(wildcards):
+    """A run's path says what it read, so neither a newer input nor a remade one makes it stale."""
+    finished = Path(plan_of(wildcards.study).record(wildcards.folder)).exists()
+    return [ancient(path) for path in file_read_by_run(wildcards) if not finished or Path(path).exists()]
 
 
 def records_of(plan):
-    return [plan.record(folder) for folder in plan.runs]
+    return [plan.record(folder) for folder in plan.made]
 
 
 def runs_of(study):
@@ -93,7 +99,7 @@ def explain_missing_corpus():
                 continue
             if not log.exists() or not log.read_text():
                 continue
-            rest = [plan.record(name) for name, run in plan.runs.items() if run.data != folder]
+            rest = [plan.record(name) for name, run in plan.made.items() if run.data != folder]
             if rest and all(map(os.path.exists, rest)):
                 command = [sys.executable, "-m", "statewise.workflow", "salvage", plan.name, log]
                 subprocess.run(command, env={**os.environ, "PYTHONPATH": str(PACKAGE.parent)})

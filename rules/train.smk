@@ -1,6 +1,6 @@
 rule train_parity:
     input:
-        dataset_of_run,
+        input_of_run,
     output:
         "models/{study}/{folder}/record.json",
     log:
@@ -16,8 +16,9 @@ rule train_parity:
     params:
         statewise=STATEWISE,
         identity=lambda wildcards: run_of(wildcards).model_dump_json(),
+        reads=file_read_by_run,
     shell:
-        "{params.statewise} run {params.identity:q} {output:q} {input:q} 2>&1 | tee {log:q}"
+        "{params.statewise} run {params.identity:q} {output:q} {params.reads:q} 2>&1 | tee {log:q}"
 
 
 use rule train_parity as check_handset with:

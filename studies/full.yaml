@@ -35,3 +35,8 @@ tagging:
       hidden: [256]
       seeds: 10
       epochs: 40
+
+verification:
+  prove_up_to: 32
+  steps: 20000000
+  search_steps: 5000000

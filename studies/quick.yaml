@@ -13,6 +13,7 @@ recognition:
     grids:
       cells: {cells: [rnn, gru, lstm], hidden: [8], seeds: 16}
     training: {steps: 6000}
+    strings: {train_per_length: 300}
 
 prediction:
   grids:
@@ -27,3 +28,6 @@ tagging:
       hidden: [32]
       seeds: 2
       epochs: 12
+
+verification:
+  steps: 1000000

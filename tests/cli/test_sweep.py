@@ -42,3 +42,27 @@ def test_bad_input_exits_2_with_one_line(tmp_path, options, cause):
     [line] = sweep(tmp_path / "out", *options, status=2).stderr.splitlines()
     assert cause in line
     assert not (tmp_path / "out").exists()
+
+
+def test_a_sweep_on_a_regex_can_be_verified(tmp_path):
+    language = "--language", "regex:[ab]*ba", "--alphabet", "ba"
+    sweep(tmp_path, *language, "--cell", "rnn", "--hidden", "4", "--steps", "1500")
+    best = max(read_rows(tmp_path / "runs.csv"), key=lambda row: float(row["validation_accuracy"]))
+    assert best["test_accuracy"] == "1.0"
+    # The file records the order of its inputs, so the alphabet may now come in another.
+    call("statewise", "verify", best["model"], *language[:3], "ab", "--out", tmp_path)
+
+
+def test_a_sweep_on_a_flare_folder(shared_data, tmp_path):
+    sweep(
+        tmp_path,
+        "--language",
+        "first",
+        "--data",
+        shared_data / "flare/first",
+        "--hidden",
+        "4",
+        "--steps",
+        "500",
+    )
+    assert max(float(row["test_accuracy"]) for row in read_rows(tmp_path / "runs.csv")) == 1

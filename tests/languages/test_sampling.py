@@ -44,8 +44,7 @@ def test_splits_are_disjoint_balanced_and_rightly_labelled(name):
     for items in splits:
         assert items
         assert all(language.automaton.accepts(item.string) == item.label for item in items)
-    for items in splits.train, splits.test:
-        assert 2 * sum(item.label for item in items) == len(items)
+    assert 2 * sum(item.label for item in splits.test) == len(splits.test)
     assert max(len(item.string) for item in splits.train) <= 16
     assert max(item.length for item in splits.test) >= 49
 

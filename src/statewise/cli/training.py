@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from statewise.cli import options
 from statewise.support.errors import InputError
 
 
@@ -16,29 +17,35 @@ def _numbers(text: str, option: str) -> list[int]:
 
 
 def sweep(
-    language: Annotated[str, Option(help="A catalogue name.")],
+    language: options.Language,
     out: Annotated[Path, Option(help="The folder for runs.csv and the model files.")],
     cell: Annotated[str, Option(help="rnn, gru or lstm; or several, split by commas.")] = "lstm",
     hidden: Annotated[str, Option(help="Hidden sizes, split by commas.")] = "16",
     seeds: Annotated[int, Option(help="The number of seeds, counted from 0.")] = 16,
+    alphabet: options.Alphabet = None,
+    data: Annotated[Path | None, Option(help="A FLaRe folder to train and score on.")] = None,
     steps: Annotated[int | None, Option(help="Overrides the recipe's.")] = None,
     learning_rate: Annotated[float | None, Option(help="Overrides the recipe's.")] = None,
     engine: Annotated[str, Option(help="auto, fast, or plain for torch.nn.")] = "auto",
 ) -> None:
     """Train and score recognisers over cells, sizes and seeds.
 
-    Parity uses the study's recipe. Prints the path of runs.csv.
+    Parity without --data uses the study's recipe. Prints the path of runs.csv.
     """
+    from statewise.languages.resolving import resolve
     from statewise.study.file import Study, refusing
 
     grid = {"cells": cell.split(","), "hidden": _numbers(hidden, "--hidden"), "seeds": seeds}
     overrides = {"steps": steps, "learning_rate": learning_rate}
     training = {name: value for name, value in overrides.items() if value is not None}
     section: dict[str, Any] = {"grids": {"sweep": grid}, "training": training}
-    content = {"parity": section} if language == "parity" else {"recognition": {language: section}}
-    options = {name: f"--{name.replace('_', '-')}" for name in (*grid, *overrides, "engine")}
-    with refusing("sweep", options | {"cells": "--cell"}):
-        study = Study.model_validate({"engine": engine, **content})
+    content: dict[str, Any] = {"parity": section}
+    if language != "parity" or alphabet or data:
+        own = {"language": language, "alphabet": alphabet, "data": data and str(data)}
+        content = {"recognition": {resolve(language, alphabet).name: section | own}}
+    flags = {name: f"--{name.replace('_', '-')}" for name in (*grid, *overrides, "engine")}
+    with refusing("sweep", flags | {"cells": "--cell"}):
+        study = Study.model_validate({"engine": engine, "verification": None, **content})
 
     from statewise.workflow.sweep import sweep
 

@@ -1,6 +1,6 @@
 """What the experiments on small networks share: a block of seeds, trained together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from statewise.support.progress import progress
 
 CURVE_POINTS = 50
 STEPS_AT_ONCE = 250
+FIRST_SHARE = 0.05  # of the strings, with which a curriculum starts
 
 
 def populate(networks: Sequence[Classifier], settings: Optimising, engine: Engine) -> Population:
@@ -32,34 +33,46 @@ def populate(networks: Sequence[Classifier], settings: Optimising, engine: Engin
     return FastPopulation(networks, optimiser)
 
 
-class Shuffler:
-    """Endless batches, from one shuffle after another. Every seed gets the same ones."""
+class Curriculum:
+    """Batches that are half members, from the shortest strings at first and from all later.
 
-    def __init__(self, strings: int, batch_size: int) -> None:
-        self._strings, self._batch_size = strings, batch_size
-        self._rng = np.random.default_rng(0)
-        self._queue = np.empty(0, np.int32)
+    Counting languages such as parity give almost no gradient on long strings until the short
+    ones are learned. Every seed gets the same batches.
+    """
 
-    def take(self, steps: int) -> NDArray[np.int32]:
-        needed = steps * self._batch_size
-        shuffles = -(-(needed - len(self._queue)) // self._strings)
-        more = (self._rng.permutation(self._strings) for _ in range(shuffles))
-        queue = np.concatenate([self._queue, *more], dtype=np.int32)
-        self._queue = queue[needed:]
-        return queue[:needed].reshape(steps, -1)
+    def __init__(self, examples: Examples, training: Training) -> None:
+        order = np.argsort(examples.lengths, kind="stable").astype(np.int32)
+        labels = examples.answers[order]
+        self._order, self._sizes = order[np.argsort(labels, kind="stable")], np.bincount(labels)
+        self._training, self._rng = training, np.random.default_rng(0)
+
+    def batches(self, steps: range) -> NDArray[np.int32]:
+        training, step = self._training, np.array(steps)[:, None]
+        if training.batch_size is None:
+            return np.arange(len(self._order), dtype=np.int32)[None]
+        ramp = training.curriculum * training.steps
+        reach = np.minimum(FIRST_SHARE + step / ramp, 1) if ramp else 1
+        labels = (step + np.arange(training.batch_size)) % 2
+        places = self._rng.random(labels.shape) * reach * self._sizes[labels]
+        chosen: NDArray[np.int32] = self._order[labels * self._sizes[0] + places.astype(int)]
+        return chosen
 
 
-def fit(population: Population, examples: Examples, training: Training, label: str) -> History:
-    rates = np.full(training.steps, training.learning_rate, np.float32)
-    if training.schedule == "cosine":
-        rates *= (1 + np.cos(np.pi * np.arange(training.steps) / training.steps)) / 2
-    everything = np.arange(examples.size, dtype=np.int32)[None]
-    shuffler = Shuffler(examples.size, training.batch_size) if training.batch_size else None
-    histories = []
+def fit(
+    population: Population,
+    examples: Examples,
+    training: Training,
+    label: str,
+    after_round: Callable[[int], None] = lambda steps_taken: None,
+) -> History:
+    falling = (1 + np.cos(np.pi * np.arange(training.steps) / training.steps)) / 2
+    shares = training.final_rate + (1 - training.final_rate) * falling
+    rates = (training.learning_rate * shares).astype(np.float32)
+    curriculum, histories = Curriculum(examples, training), []
     for start in progress(range(0, training.steps, STEPS_AT_ONCE), label, "round"):
-        some = rates[start : start + STEPS_AT_ONCE]
-        batches = shuffler.take(len(some)) if shuffler else everything
-        histories.append(population.train(examples, batches, some))
+        steps = range(start, min(start + STEPS_AT_ONCE, training.steps))
+        histories.append(population.train(examples, curriculum.batches(steps), rates[steps]))
+        after_round(steps.stop)
     return History(*(np.concatenate(parts, axis=1) for parts in zip(*histories, strict=True)))
 
 

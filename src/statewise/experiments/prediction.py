@@ -40,6 +40,23 @@ def prepare(job: PredictionStringsJob, out: Path) -> dict[str, str]:
     return {}
 
 
+class Shuffler:
+    """Endless batches, from one shuffle after another. Every seed gets the same ones."""
+
+    def __init__(self, strings: int, batch_size: int) -> None:
+        self._strings, self._batch_size = strings, batch_size
+        self._rng = np.random.default_rng(0)
+        self._queue = np.empty(0, np.int32)
+
+    def take(self, steps: int) -> NDArray[np.int32]:
+        needed = steps * self._batch_size
+        shuffles = -(-(needed - len(self._queue)) // self._strings)
+        more = (self._rng.permutation(self._strings) for _ in range(shuffles))
+        queue = np.concatenate([self._queue, *more], dtype=np.int32)
+        self._queue = queue[needed:]
+        return queue[:needed].reshape(steps, -1)
+
+
 class Criterion:
     """Asks once about each distinct prefix of some strings."""
 
@@ -82,7 +99,7 @@ def run(job: PredictionJob, data: Path, out: Path) -> Results:
         for seed in job.seeds
     ]
     population = blocks.populate(networks, training, job.engine)
-    shuffler = blocks.Shuffler(len(train), training.batch_size)
+    shuffler = Shuffler(len(train), training.batch_size)
 
     # A trial ends at its first success, so nothing that is kept depends on the other seeds.
     finished: dict[int, Classifier] = {}

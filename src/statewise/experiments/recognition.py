@@ -1,13 +1,22 @@
 """Can a network tell a language's members from near misses, well past its training lengths?"""
 
+import copy
+import json
+import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from statewise.experiments import blocks
 from statewise.experiments.results import Columns, Results
-from statewise.languages.catalogue import named
+from statewise.languages.automaton import Automaton
+from statewise.languages.automaton_files import read_automaton, write_automaton
+from statewise.languages.flare import read_flare
+from statewise.languages.language import Language
+from statewise.languages.resolving import resolve
+from statewise.languages.sampling import Sampler
 from statewise.languages.splits import Item, Splits, recognition_splits
 from statewise.languages.string_files import read_items, write_items
 from statewise.networks.arithmetic import fixed_arithmetic
@@ -15,75 +24,138 @@ from statewise.networks.classifier import seeded
 from statewise.networks.examples import Examples
 from statewise.networks.population import Population
 from statewise.study.jobs import RecognitionJob, RecognitionStringsJob
+from statewise.support.errors import InputError
+from statewise.support.files import checksums, read_text, write_text
+
+LANGUAGE_FILE = "language.json"
+CHECKS = 16
 
 
 def prepare(job: RecognitionStringsJob, out: Path) -> dict[str, str]:
-    language, settings = named(job.language), job.strings
-    splits = recognition_splits(
-        language,
-        (settings.train_length, settings.test_length),
-        (settings.train_per_length, settings.test_per_length),
-        settings.seed,
-    )
+    if checksums(map(Path, job.checksums)) != job.checksums:
+        raise InputError(
+            f"the files of {job.language} changed after planning. Run the command again."
+        )
+    language, settings = resolve(job.source, job.alphabet), job.strings
+    if job.flare:
+        splits = read_flare(Path(job.flare), language)
+    else:
+        splits = recognition_splits(
+            language,
+            (settings.train_length, settings.test_length),
+            (settings.train_per_length, settings.test_per_length),
+            settings.seed,
+        )
     for split, items in splits._asdict().items():
         write_items(out / f"{split}.tsv", language.automaton, items)
+    write_automaton(out / LANGUAGE_FILE, language.automaton)
+    about = {"definition": language.definition, "frame": language.frame, "generated": not job.flare}
+    write_text(out / "about.json", json.dumps(about))
     return {}
+
+
+def _gaps(automaton: Automaton, longest: int) -> dict[str, list[int]]:
+    """The training lengths at which the language has no string of a class."""
+    sides = {
+        "members": Sampler(automaton, True, longest),
+        "non-members": Sampler(automaton, False, longest),
+    }
+    return {
+        name: [n for n in range(1, longest + 1) if not side.has(n)] for name, side in sides.items()
+    }
 
 
 def examples_of(items: list[Item]) -> Examples:
     return Examples.labelled([item.string for item in items], [item.label for item in items])
 
 
-class _Scores:
-    """Every network's answers on one split."""
-
-    def __init__(self, population: Population, items: list[Item]) -> None:
+class _Split:
+    def __init__(self, items: list[Item]) -> None:
         _, *columns = zip(*items, strict=True)
         self.labels, self.kinds, self.lengths = map(np.array, columns)
-        self.right = blocks.accepts(population, examples_of(items)) == self.labels
+        self.examples = examples_of(items)
 
-    def accuracy(self, chosen: NDArray[np.bool_] | bool = True) -> list[float | None]:
+    def right(self, population: Population) -> NDArray[np.bool_]:
+        """[network, string]"""
+        return np.asarray(blocks.accepts(population, self.examples) == self.labels)
+
+    def accuracy(
+        self, right: NDArray[np.bool_], chosen: NDArray[np.bool_] | bool = True
+    ) -> list[Any]:
         """For each network, the mean of its accuracies on the classes among the chosen strings."""
         sides = [side for label in (0, 1) if (side := chosen & (self.labels == label)).any()]
         if not sides:
-            return [None] * len(self.right)
-        means: list[float | None] = np.mean(
-            [self.right[:, side].mean(axis=1) for side in sides], axis=0
-        ).tolist()
-        return means
+            return [None] * len(right)
+        return list(np.mean([right[:, side].mean(axis=1) for side in sides], axis=0))
+
+
+class _Checkpoints:
+    """Each network's best weights on the validation strings; of equals, the latest.
+
+    How fast a state drifts on long strings wanders during training, unseen by the training loss.
+    """
+
+    def __init__(self, population: Population, validation: _Split, steps: int) -> None:
+        self._population, self._validation = population, validation
+        rounds = [*range(blocks.STEPS_AT_ONCE, steps, blocks.STEPS_AT_ONCE), steps]
+        later = rounds[len(rounds) // 3 :]
+        self._due = set(later[:: -math.ceil(len(later) / CHECKS)])
+        self.networks = list(copy.deepcopy(population.networks()))
+        self.accuracies, self.steps = [0.0] * len(self.networks), [0] * len(self.networks)
+
+    def check(self, step: int) -> None:
+        if step not in self._due:
+            return
+        accuracies = self._validation.accuracy(self._validation.right(self._population))
+        for index, network in enumerate(self._population.networks()):
+            if accuracies[index] >= self.accuracies[index]:
+                self.networks[index] = copy.deepcopy(network)
+                self.accuracies[index], self.steps[index] = accuracies[index], step
 
 
 @fixed_arithmetic()
 def run(job: RecognitionJob, data: Path, out: Path) -> Results:
-    language = named(job.language)
-    automaton = language.automaton
-    splits = Splits(*(read_items(data / f"{split}.tsv", automaton) for split in Splits._fields))
+    automaton, about = (
+        read_automaton(data / LANGUAGE_FILE),
+        json.loads(read_text(data / "about.json")),
+    )
+    language = Language(job.language, about["definition"], automaton)
+    write_automaton(out / LANGUAGE_FILE, automaton)
+    train, validation, test = (
+        _Split(read_items(data / f"{split}.tsv", automaton)) for split in Splits._fields
+    )
     networks = [
         seeded(seed, job.cell, len(automaton.alphabet), job.hidden, 2, job.training.forget_bias)
         for seed in job.seeds
     ]
     population = blocks.populate(networks, job.training, job.engine)
+    best = _Checkpoints(population, validation, job.training.steps)
     label = f"{language.name}, {job.cell}, hidden {job.hidden}"
-    history = blocks.fit(population, examples_of(splits.train), job.training, label)
+    history = blocks.fit(population, train.examples, job.training, label, best.check)
 
-    train, validation, test = (_Scores(population, items) for items in splits)
-    train_length = int(train.lengths.max())
+    population = blocks.populate(best.networks, job.training, job.engine)
+    right, train_length = test.right(population), int(train.lengths.max())
     kinds, lengths = sorted(set(test.kinds.tolist())), sorted(set(test.lengths.tolist()))
-    metrics = {
-        "test_accuracy": test.accuracy(),
-        "long_test_accuracy": test.accuracy(test.lengths > train_length),
-        **{f"test_{kind}_accuracy": test.accuracy(test.kinds == kind) for kind in kinds},
-        "validation_accuracy": validation.accuracy(),
-        "train_accuracy": train.accuracy(),
+    metrics: dict[str, list[Any]] = {
+        "test_accuracy": test.accuracy(right),
+        "long_test_accuracy": test.accuracy(right, test.lengths > train_length),
+        **{f"test_{kind}_accuracy": test.accuracy(right, test.kinds == kind) for kind in kinds},
+        "validation_accuracy": best.accuracies,
+        "train_accuracy": train.accuracy(train.right(population)),
+        "selected_step": best.steps,
     }
     parts = {"accuracy": np.full(len(test.kinds), True)}
     parts |= {f"{kind}_accuracy": test.kinds == kind for kind in kinds}
     by_length = {
-        f"{name}_at_length": [test.accuracy(chosen & (test.lengths == n)) for n in lengths]
+        f"{name}_at_length": [test.accuracy(right, chosen & (test.lengths == n)) for n in lengths]
         for name, chosen in parts.items()
     }
 
-    details = {"train_length": train_length, "frame": language.frame, "kinds": kinds}
+    details = about | {
+        "train_length": train_length,
+        "kinds": kinds,
+        "gaps": _gaps(automaton, train_length),
+    }
     results = Results(details=details, device=population.device)
     for index, network in enumerate(population.networks()):
         curve: Columns = {"length": lengths}
@@ -93,7 +165,7 @@ def run(job: RecognitionJob, data: Path, out: Path) -> Results:
                 out, job, index, network, language,
                 task=language.name,
                 recipe="recognition",
-                epochs=blocks.epochs_of(job.training, len(splits.train)),
+                epochs=blocks.epochs_of(job.training, train.examples.size),
                 metrics={name: values[index] for name, values in metrics.items()},
                 curves={"training": blocks.training_curve(history, index), "lengths": curve},
             )

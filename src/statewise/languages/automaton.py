@@ -10,6 +10,17 @@ from statewise.support.errors import InputError
 State = TypeVar("State", bound=Hashable)
 String = tuple[int, ...]
 MOST_STATES = 2000
+MOST_SYMBOLS = 256
+
+
+def check_alphabet(symbols: Sequence[str]) -> None:
+    if not 0 < len(symbols) <= MOST_SYMBOLS:
+        raise InputError(f"an alphabet has 1 to {MOST_SYMBOLS} symbols, not {len(symbols):,}")
+    for symbol in symbols:
+        if symbol.split() != [symbol]:
+            raise InputError(f"the symbol {symbol!r} is empty or holds a space")
+        if symbols.count(symbol) > 1:
+            raise InputError(f"the alphabet has {symbol!r} twice")
 
 
 @dataclass(frozen=True)

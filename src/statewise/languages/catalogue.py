@@ -141,12 +141,11 @@ def _dyck(stack: str, symbol: str) -> str | None:
     return stack[:-1] if stack.endswith(symbol[1]) else None
 
 
-def check_name(name: str) -> None:
-    if name not in CATALOGUE:
-        raise InputError(f"no language is called {name!r}. The catalogue: {', '.join(CATALOGUE)}")
-
-
 @functools.cache
 def named(name: str) -> Language:
-    check_name(name)
+    if name not in CATALOGUE:
+        raise InputError(
+            f"no language is called {name!r}. Give regex:PATTERN, a .json or .dot file, or one of "
+            f"{', '.join(CATALOGUE)}"
+        )
     return CATALOGUE[name]()

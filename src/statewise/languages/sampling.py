@@ -1,6 +1,6 @@
 """Draw members and non-members of a language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.random import Generator
@@ -48,6 +48,15 @@ def one_edit_away(automaton: Automaton, member: String, rng: Generator) -> Strin
         if edited and not automaton.accepts(edited):
             return edited
     return None
+
+
+def wrong_endings(automaton: Automaton, members: Sequence[String], rng: Generator) -> list[String]:
+    """Non-members made by giving a member the last symbol of another. Nothing earlier shows it."""
+    spoiled = (
+        member[:-1] + members[other][-1:]
+        for member, other in zip(members, rng.permutation(len(members)), strict=True)
+    )
+    return [string for string in spoiled if not automaton.accepts(string)]
 
 
 def walks(automaton: Automaton, rng: Generator) -> Iterator[String]:

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from statewise.languages.automaton import String
 from statewise.languages.language import Language
-from statewise.languages.sampling import Sampler, one_edit_away
+from statewise.languages.sampling import Sampler, one_edit_away, wrong_endings
 from statewise.support.errors import InputError
 
 MEMBER = "member"
@@ -38,10 +38,6 @@ def _spread(shortest: int, longest: int) -> list[int]:
     return sorted({max(length - back, shortest) for length in steps for back in (0, 1)})
 
 
-def _cycled(items: Sequence[Item], count: int) -> list[Item]:
-    return list(itertools.islice(itertools.cycle(items), count))
-
-
 def _evenly(kinds: Iterable[Sequence[Item]], count: int) -> list[Item]:
     """`count` items, from each kind in turn."""
     turns = zip(*(itertools.cycle(kind) for kind in kinds), strict=False)
@@ -66,6 +62,7 @@ class _Dealer:
             MEMBER: members,
             **{kind: map(spoil, members) for kind, spoil in self.language.near_misses.items()},
             "edit": (one_edit_away(automaton, member, self.rng) for member in members),
+            "ending": wrong_endings(automaton, members, self.rng),
             "uniform": self.others.draw(length, count, self.rng),
         }
         hands = defaultdict(list)
@@ -85,7 +82,7 @@ class _Dealer:
 def recognition_splits(
     language: Language, lengths: tuple[int, int], per_length: tuple[int, int], seed: int
 ) -> Splits:
-    """Balanced splits, given the longest length and the count a length, for training and testing.
+    """Splits from the longest length and the count a length, for training and for testing.
 
     All three cover the training lengths, and the other two go on to the longest test length.
     Strings repeat within a split where a length has too few.
@@ -116,11 +113,6 @@ def recognition_splits(
         )
     # Lengths that lack a class stay out of the tests, unless no length has both.
     return Splits(
-        _balanced(paired["train"] + unpaired["train"]),
+        paired["train"] + unpaired["train"],
         *(paired[split] or unpaired[split] for split in ("validation", "test")),
     )
-
-
-def _balanced(items: list[Item]) -> list[Item]:
-    sides = [[item for item in items if item.label == label] for label in (1, 0)]
-    return [item for side in sides for item in _cycled(side, max(map(len, sides)))]

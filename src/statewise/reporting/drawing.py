@@ -71,7 +71,9 @@ def legend_above(figure: Figure, *axes: Axes) -> None:
         list(entries.values()),
         list(entries),
         loc="outside upper center",
-        ncols=min(len(entries), per_row),
+        ncols=min(len(entries), per_row)
+        if len(entries) <= per_row
+        else -(-len(entries) // -(-len(entries) // per_row)),
     )
 
 

@@ -1,5 +1,6 @@
 """metrics.json: the few numbers that `dvc metrics` compares between commits."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -27,12 +28,15 @@ def headline_metrics(outcome: Outcome, claims: list[tuple[Claim, Evidence]]) -> 
     }
     for kind, (name, succeeded) in successes.items():
         for task, every in grouped(outcome.of(kind), lambda run: run.task).items():
-            metrics[task] = {
-                name: {
-                    f"{cell}-h{hidden}": _mean([succeeded(run) for run in runs])
-                    for (cell, hidden), runs in by_cell_and_size(every).items()
-                }
+            metrics.setdefault(task, {})[name] = {
+                f"{cell}-h{hidden}": _mean([succeeded(run) for run in runs])
+                for (cell, hidden), runs in by_cell_and_size(every).items()
             }
+    for task, runs in grouped(
+        (run for run in outcome.runs if run.verdict), lambda run: run.task
+    ).items():
+        verdicts = Counter(str(run.verdict).replace(" ", "_") for run in runs)
+        metrics.setdefault(task, {})["verdicts"] = dict(sorted(verdicts.items()))
     for baseline in outcome.of("baseline"):
         accuracies = {
             f"{name}-h{setting.hidden}-e{setting.epochs}": _mean(values(runs, "test_accuracy"))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,6 +30,11 @@ class StoredRun:
     details: dict[str, Any]
     job: dict[str, Any]
     provenance: dict[str, Any]
+    verification: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> str | None:
+        return self.verification.get("verdict")
 
 
 def read_record(path: Path) -> list[StoredRun]:
@@ -56,13 +61,22 @@ class Outcome:
         return [run for run in self.runs if run.job["kind"] == kind]
 
 
+def _with_verdicts(runs: list[StoredRun], path: Path) -> list[StoredRun]:
+    judged = []
+    for run, verdict in zip(runs, read_record(path), strict=True):
+        name = verdict.details.get("certificate")
+        found = verdict.details | {"certificate": name and (path.parent / name).as_posix()}
+        judged.append(replace(run, verification=found))
+    return judged
+
+
 def read_outcome(manifest: Path) -> Outcome:
-    listed = read_versioned(manifest, "manifest", VERSION)
-    runs = [
-        run
-        for record, count in listed["records"].items()
-        for run in read_record(Path(record))[:count]
-    ]
+    listed, runs = read_versioned(manifest, "manifest", VERSION), []
+    for entry in listed["records"]:
+        found = read_record(Path(entry["record"]))
+        if entry["verdicts"]:
+            found = _with_verdicts(found, Path(entry["verdicts"]))
+        runs += found[: entry["runs"]]
     return Outcome(listed["study"], runs, listed["notice"])
 
 

@@ -25,7 +25,9 @@ def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
 def write_runs_table(path: Path, runs: Sequence[StoredRun]) -> None:
     rows = [
         {name: getattr(run, name) for name in _LEADING}
-        | {"test_accuracy": None, "model": run.model, "diverged": run.diverged}
+        | {"test_accuracy": None, "verdict": run.verdict, "model": run.model}
+        | {"certificate": run.verification.get("certificate"), "diverged": run.diverged}
+        | {"counterexample_length": len(run.verification.get("counterexample") or ()) or None}
         | run.metrics
         for run in runs
     ]

@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+from sqlalchemy import Engine, event
 
 from statewise.reporting.records import StoredRun, read_outcome
 from statewise.support.errors import InputError
+from statewise.support.files import replacing
 from statewise.support.progress import progress
-from statewise.support.store import tracking_uri
+from statewise.support.spelling import compact
+from statewise.support.store import LOCAL_STORE, LOCAL_URI, store_is_gone, tracking_uri
 
 # MLflow reads these as it is imported.
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
@@ -84,25 +88,79 @@ def _experiment(client: MlflowClient, name: str) -> str:
     return str(found.experiment_id)
 
 
+def _tags(run: StoredRun) -> dict[str, str]:
+    """These can change while the run stays the same: a better prover gives another verdict."""
+    found = run.verification
+    counterexample = compact(found.get("counterexample") or ())
+    tags = {
+        "verdict": run.verdict,
+        "counterexample": counterexample,
+        "certificate": found.get("certificate"),
+    }
+    return {name: value for name, value in tags.items() if value}
+
+
+def _log_new(client: MlflowClient, experiment: str, run: StoredRun, begun: Run | None) -> None:
+    tags = {ID_TAG: run.run_id, "statewise.model": run.model, **_tags(run)}
+    tags["mlflow.source.git.commit"] = run.provenance["commit"]
+    info = (begun or client.create_run(experiment, tags=tags, run_name=_name(run))).info
+    client.log_batch(info.run_id, _metrics(run, info.start_time), _parameters(run))
+    client.set_terminated(info.run_id, "FAILED" if run.diverged else "FINISHED")
+
+
+def _update_tags(client: MlflowClient, run: StoredRun, logged: Run) -> None:
+    wanted = _tags(run)
+    for name in "verdict", "counterexample", "certificate":
+        if name in wanted and wanted[name] != logged.data.tags.get(name):
+            client.set_tag(logged.info.run_id, name, wanted[name])
+        elif name not in wanted and name in logged.data.tags:
+            client.delete_tag(logged.info.run_id, name)
+
+
 def _log_runs(client: MlflowClient, study: str, runs: list[StoredRun]) -> None:
     experiment = _experiment(client, f"statewise-{study}")
-    known = {run.data.tags.get(ID_TAG): run.info for run in _tracked(client, experiment)}
-    # A run is marked as ended last, so one that a crash cut short is completed, and not repeated.
-    due = [run for run in runs if run.run_id not in known or known[run.run_id].status == "RUNNING"]
-    for run in progress(due, "MLflow", "run"):
-        tags = {ID_TAG: run.run_id, "statewise.model": run.model}
-        tags["mlflow.source.git.commit"] = run.provenance["commit"]
-        name = _name(run)
-        info = known.get(run.run_id) or client.create_run(experiment, tags=tags, run_name=name).info
-        client.log_batch(info.run_id, _metrics(run, info.start_time), _parameters(run))
-        client.set_terminated(info.run_id, "FAILED" if run.diverged else "FINISHED")
+    unlogged = {run.run_id: run for run in runs}
+    begun = {}
+    for logged in _tracked(client, experiment):
+        if run := unlogged.get(logged.data.tags.get(ID_TAG, "")):
+            _update_tags(client, run, logged)
+            # A run is ended last, so one that a crash cut short is completed, and not repeated.
+            if logged.info.status == "RUNNING":
+                begun[run.run_id] = logged
+            else:
+                del unlogged[run.run_id]
+    for run in progress(unlogged.values(), "MLflow", "run"):
+        _log_new(client, experiment, run, begun.get(run.run_id))
+
+
+@contextmanager
+def _store() -> Iterator[str]:
+    """A new local store is filled under another name, so a crash cannot leave half of one.
+
+    That also makes it safe not to wait for the disk at each commit, which is half of the time.
+    """
+    if tracking_uri() != LOCAL_URI or not store_is_gone():
+        yield tracking_uri()
+        return
+
+    def without_waiting(connection: Any, _: Any) -> None:
+        connection.execute("PRAGMA synchronous = OFF")
+
+    event.listen(Engine, "connect", without_waiting)
+    try:
+        with replacing(LOCAL_STORE) as scratch:
+            yield f"sqlite:///{scratch}"
+            with scratch.open("rb") as file:
+                os.fsync(file.fileno())
+    finally:
+        event.remove(Engine, "connect", without_waiting)
 
 
 def log_study(manifest: Path) -> None:
     outcome = read_outcome(manifest)
     try:
-        with FileLock(_LOCK):
-            _log_runs(MlflowClient(tracking_uri()), outcome.study, outcome.runs)
+        with FileLock(_LOCK), _store() as uri:
+            _log_runs(MlflowClient(uri), outcome.study, outcome.runs)
     except MlflowException as error:
         raise InputError(
             "MLflow did not take the runs. No result is lost: check MLFLOW_TRACKING_URI and run "

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from statewise.study.base import Engine, Name, Settings
-from statewise.study.strings import Handset, Parity, Prediction, Recognition
+from statewise.study.strings import Handset, Parity, Prediction, Recognition, Verification
 from statewise.study.tagging import Tagging
 from statewise.support.errors import InputError
 from statewise.support.files import read_text
@@ -28,6 +28,7 @@ class Study(Settings):
     recognition: dict[Name, Recognition] | None = None
     prediction: Prediction | None = None
     tagging: Tagging | None = None
+    verification: Verification | None = Verification()
 
     @field_validator(*SECTIONS, mode="before")
     @classmethod

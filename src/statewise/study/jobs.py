@@ -28,6 +28,10 @@ class ParityStringsJob(Settings):
 class RecognitionStringsJob(Settings):
     kind: Literal["recognition_strings"] = "recognition_strings"
     language: str
+    source: str
+    alphabet: list[str] | None
+    flare: str | None
+    checksums: dict[str, str]  # of the user's files that it reads
     strings: RecognitionStrings
 
 
@@ -71,6 +75,16 @@ class PredictionJob(Block):
     training: PredictionTraining
 
 
+class VerdictsJob(Settings):
+    """On the networks of one other job."""
+
+    kind: Literal["verdicts"] = "verdicts"
+    own_language: bool  # that job wrote its language down; otherwise it is parity
+    prove: bool
+    steps: int
+    illustrate: bool
+
+
 class BaselineJob(Settings):
     kind: Literal["baseline"] = "baseline"
     corpus: CorpusName
@@ -98,6 +112,7 @@ Job = Annotated[
     | ParityJob
     | RecognitionJob
     | PredictionJob
+    | VerdictsJob
     | BaselineJob
     | TaggerJob,
     Field(discriminator="kind"),

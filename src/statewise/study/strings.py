@@ -1,6 +1,6 @@
 """The sections of a study that train small networks on generated strings."""
 
-from typing import Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -15,37 +15,47 @@ class Grid(Settings):
     seeds: SeedCount
 
 
+Share = Annotated[float, Field(ge=0, le=1)]
+Steps = Annotated[int, Field(ge=1, le=1_000_000)]
+Batch = Annotated[int, Field(ge=1, le=4096)]
+Size = Annotated[float, Field(ge=0)]
+
+
 class Optimising(Settings):
     learning_rate: Rate = 0.02
-    weight_decay: float = Field(default=0.0, ge=0)
-    clip: float = Field(default=1.0, ge=0)
+    weight_decay: Size = 0.0
+    clip: Size = 1.0
     forget_bias: float = 0.0
 
 
 class Training(Optimising):
     """How a recogniser is trained. A `batch_size` of null takes all strings as one batch."""
 
+    learning_rate: Rate = 0.03
+    weight_decay: Size = 1e-5
+    clip: Size = 0.05
     forget_bias: float = 2.0
-    steps: int = Field(default=10_000, ge=1, le=1_000_000)
-    batch_size: int | None = Field(default=32, ge=1, le=4096)
-    schedule: Literal["constant", "cosine"] = "cosine"
+    steps: Steps = 12_000
+    batch_size: Batch | None = 64
+    final_rate: Share = 0.1
+    curriculum: Share = 0.4
 
 
 class ParityTraining(Training):
     """The study's recipe."""
 
+    weight_decay: Size = 0.001
+    clip: Size = 0.0
     forget_bias: float = 0.0
-    learning_rate: Rate = 0.03
-    weight_decay: float = Field(default=0.001, ge=0)
-    clip: float = Field(default=0.0, ge=0)
-    steps: int = Field(default=2000, ge=1, le=1_000_000)
-    batch_size: int | None = Field(default=None, ge=1, le=4096)
-    schedule: Literal["constant", "cosine"] = "constant"
+    steps: Steps = 2000
+    batch_size: Batch | None = None
+    final_rate: Share = 1.0
+    curriculum: Share = 0.0
 
 
 class PredictionTraining(Optimising):
     sequences: int = Field(default=20_000, ge=1, le=100_000_000)
-    batch_size: int = Field(default=4, ge=1, le=4096)
+    batch_size: Batch = 4
     steps_between_checks: int = Field(default=25, ge=1, le=100_000)
 
 
@@ -67,7 +77,7 @@ class RecognitionStrings(Settings):
 
     train_length: int = Field(default=40, ge=1, le=200)
     test_length: int = Field(default=400, ge=1, le=4000)
-    train_per_length: int = Field(default=240, ge=1, le=10_000)
+    train_per_length: int = Field(default=1000, ge=1, le=10_000)
     test_per_length: int = Field(default=48, ge=1, le=1000)
     seed: Seed = 0
 
@@ -98,9 +108,22 @@ class Parity(Settings):
 
 
 class Recognition(Settings):
+    """Without `language`, the section's name is looked up in the catalogue."""
+
+    language: str | None = None
+    alphabet: str | list[str] | None = None
+    data: str | None = None  # a FLaRe folder, in place of generated strings
     grids: Named[Grid]
     training: Training = Training()
     strings: RecognitionStrings = RecognitionStrings()
+
+
+class Verification(Settings):
+    """Budgets are in steps of work for each network. A million take about a second."""
+
+    prove_up_to: int = Field(default=16, ge=0)
+    steps: int = Field(default=3_000_000, ge=100_000, le=10**10)
+    search_steps: int = Field(default=1_000_000, ge=100_000, le=10**10)
 
 
 class Prediction(Settings):

@@ -1,9 +1,10 @@
 """Read users' text, and write files and folders that appear whole or not at all."""
 
+import hashlib
 import json
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,10 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
+
+
+def checksums(paths: Iterable[Path]) -> dict[str, str]:
+    return {path.as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
 
 
 @contextmanager
@@ -53,6 +58,8 @@ def read_versioned(path: Path, kind: str, newest: int) -> dict[str, Any]:
         document = json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply to be a {kind} file") from None
     if not isinstance(document, dict) or document.get("format") != f"statewise-{kind}":
         raise InputError(f'{path} is not a {kind} file: "format" must be "statewise-{kind}"')
     if document.get("version") not in range(1, newest + 1):

@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 
 LOCAL_STORE = Path("mlflow.db")
+LOCAL_URI = f"sqlite:///{LOCAL_STORE}"
 
 
 def tracking_uri() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{LOCAL_STORE}"
+    return os.environ.get("MLFLOW_TRACKING_URI") or LOCAL_URI
 
 
 def store_is_gone() -> bool:

@@ -27,11 +27,11 @@ def prepare(identity: str, dataset: Path) -> None:
 
 
 @app.command()
-def run(identity: str, record: Path, dataset: OptionalPath = None) -> None:
+def run(identity: str, record: Path, reads: OptionalPath = None) -> None:
     """Make one folder of runs. The cost goes to the log, since results hold no timings."""
     from statewise.workflow.execute import make_run
 
-    make_run(Identity.model_validate_json(identity), dataset and dataset.parent, record.parent)
+    make_run(Identity.model_validate_json(identity), reads and reads.parent, record.parent)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     print(f"{record.parent.name}: {time.process_time():.1f} s of CPU, {peak} MB")
 

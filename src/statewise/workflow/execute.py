@@ -11,7 +11,7 @@ import numpy as np
 
 from statewise.reporting import records
 from statewise.support.errors import InputError
-from statewise.support.files import read_versioned, replacing, write_versioned
+from statewise.support.files import checksums, read_versioned, replacing, write_versioned
 from statewise.workflow.identity import Identity
 from statewise.workflow.provenance import provenance
 from statewise.workflow.sources import SOURCES
@@ -27,8 +27,8 @@ def _experiment(identity: Identity) -> ModuleType:
 
 
 def _checksums(folder: Path) -> dict[str, str]:
-    tables = sorted(folder.glob("*.tsv"))
-    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in tables}
+    files = sorted(path for path in folder.glob("[!.]*") if path.name != "dataset.json")
+    return {Path(path).name: checksum for path, checksum in checksums(files).items()}
 
 
 def make_data(identity: Identity, out: Path) -> None:
@@ -61,7 +61,7 @@ def _jsonable(value: Any) -> Any:
 
 
 def make_run(identity: Identity, data: Path | None, out: Path) -> None:
-    checksum = _checked_checksum(data) if data else None
+    checksum = _checked_checksum(data) if data and identity.job.kind != "verdicts" else None
     with replacing(out) as scratch:
         scratch.mkdir()
         results = _experiment(identity).run(identity.job, data, scratch)

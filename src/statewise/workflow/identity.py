@@ -26,14 +26,14 @@ def _readable(job: jobs.Job) -> str:
 
 class Identity(Settings):
     job: jobs.Job
-    data: str | None  # the folder of the job that makes its data
+    data: str | None  # the folder that it reads: of data, or of the runs to judge
     pins: dict[str, str]
     source: str
 
     @classmethod
     def of(cls, job: jobs.Job, pins: Mapping[str, str], data: "Identity | None" = None) -> Self:
-        plain_python = isinstance(job, jobs.CorpusJob | jobs.BaselineJob)
-        packages = () if plain_python else sources.TRAINING_PACKAGES
+        own = {"corpus": (), "baseline": (), "verdicts": sources.VERDICT_PACKAGES}
+        packages = own.get(job.kind, sources.TRAINING_PACKAGES)
         return cls(
             job=job,
             data=data.folder if data else None,
@@ -43,7 +43,10 @@ class Identity(Settings):
 
     @cached_property
     def folder(self) -> str:
-        return f"{_readable(self.job)}-{sources.digest(self.model_dump_json())}"
+        subject = (
+            f"-{self.data.rpartition('-')[0]}" if self.data and self.job.kind == "verdicts" else ""
+        )
+        return f"{_readable(self.job)}{subject}-{sources.digest(self.model_dump_json())}"
 
     @property
     def matches_source(self) -> bool:

@@ -10,13 +10,22 @@ from statewise.workflow.plan import Plan
 def write_manifest(plan: Plan, notice: str | None = None) -> Path:
     """With a `notice` that says why, list only the finished runs, under a name that no plan has."""
     path = Path(plan.manifest)
-    reported = {plan.record(folder): count for folder, count in plan.reported.items()}
+    entries = [
+        {
+            "record": plan.record(folder),
+            "runs": count,
+            "verdicts": plan.record(plan.verdicts[folder].folder)
+            if folder in plan.verdicts
+            else None,
+        }
+        for folder, count in plan.reported.items()
+        if not notice or Path(plan.record(folder)).exists()
+    ]
     if notice:
         path = path.with_name("incomplete.json")
-        reported = {record: count for record, count in reported.items() if Path(record).exists()}
     # An older manifest would pass for current if the study went back to it.
     for other in path.parent.glob("*.json"):
         other.unlink()
-    content = {"study": plan.name, "notice": notice, "records": reported}
+    content = {"study": plan.name, "notice": notice, "records": entries}
     write_versioned(path, "manifest", records.VERSION, content)
     return path

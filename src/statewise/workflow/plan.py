@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from statewise.languages.catalogue import check_name
 from statewise.study import jobs
 from statewise.study.file import Study, read_study
-from statewise.study.strings import Grid
+from statewise.study.strings import Grid, Recognition, Verification
 from statewise.study.tagging import Tagging
 from statewise.support.errors import InputError
+from statewise.support.files import checksums
 from statewise.workflow import sources
 from statewise.workflow.identity import Identity
 
@@ -39,6 +39,29 @@ def _blocks(grids: Mapping[str, Grid]) -> Iterator[tuple[dict[str, Any], int]]:
                 yield block, min(BLOCK, grid.seeds - first)
 
 
+def _recognition_strings(name: str, section: Recognition) -> jobs.RecognitionStringsJob:
+    """A user's own language is built now, so that a faulty one stops the study before any job."""
+    from statewise.languages import catalogue, flare, resolving
+
+    source = section.language or name
+    alphabet = None if section.alphabet is None else list(resolving.split_symbols(section.alphabet))
+    if source not in catalogue.CATALOGUE or alphabet is not None:
+        resolving.resolve(source, alphabet)
+    files = [Path(source)] if resolving.is_file(source) else []
+    if section.data:
+        files += [
+            folder / file for folder in flare.folders_of(Path(section.data)) for file in flare.FILES
+        ]
+    return jobs.RecognitionStringsJob(
+        language=name,
+        source=source,
+        alphabet=alphabet,
+        flare=section.data,
+        checksums=checksums(files),
+        strings=section.strings,
+    )
+
+
 class Plan:
     """With `whole_blocks`, seeds train 16 at a time, so that asking for more changes no folder."""
 
@@ -49,7 +72,10 @@ class Plan:
         self.data: dict[str, Identity] = {}
         self.runs: dict[str, Identity] = {}
         self.reported: dict[str, int] = {}  # how many of each folder's runs the study names
+        self.verdicts: dict[str, Identity] = {}  # by the folder of the runs that they judge
         self._add_string_experiments()
+        if study.verification:
+            self._add_verdicts(study.verification)
         if study.tagging:
             self._add_tagging(study.tagging)
 
@@ -92,12 +118,24 @@ class Plan:
             parity = jobs.ParityStringsJob(strings=study.parity.strings)
             self._add_blocks(jobs.ParityJob, study.parity, parity)
         for language, section in (study.recognition or {}).items():
-            check_name(language)
-            strings = jobs.RecognitionStringsJob(language=language, strings=section.strings)
+            strings = _recognition_strings(language, section)
             self._add_blocks(jobs.RecognitionJob, section, strings, language=language)
         if study.prediction:
             prediction = jobs.PredictionStringsJob(strings=study.prediction.strings)
             self._add_blocks(jobs.PredictionJob, study.prediction, prediction)
+
+    def _add_verdicts(self, section: Verification) -> None:
+        for folder, run in self.runs.items():
+            if run.job.kind in ("handset", "parity", "recognition"):
+                hidden = getattr(run.job, "hidden", 1)
+                prove = hidden <= section.prove_up_to
+                job = jobs.VerdictsJob(
+                    own_language=run.job.kind == "recognition",
+                    prove=prove,
+                    steps=section.steps if prove else section.search_steps,
+                    illustrate=prove and getattr(run.job, "first_seed", None) == 0,
+                )
+                self.verdicts[folder] = Identity.of(job, self.pins, run)
 
     def _add_tagging(self, section: Tagging) -> None:
         corpus, training = section.corpus, section.training
@@ -127,6 +165,11 @@ class Plan:
     def record(self, folder: str) -> str:
         return f"models/{self.name}/{folder}/record.json"
 
+    @cached_property
+    def made(self) -> dict[str, Identity]:
+        """Every folder under models/."""
+        return self.runs | {identity.folder: identity for identity in self.verdicts.values()}
+
     @property
     def report_folder(self) -> str:
         return "reports" if self.name == DEFAULT else f"reports/{self.name}"
@@ -136,7 +179,7 @@ class Plan:
         """Of all that decides the report."""
         pins = [self.pins[package] for package in sources.REPORT_PACKAGES]
         code = sources.source_digest(sources.REPORT_SOURCE)
-        return sources.digest(json.dumps([self.name, self.reported, pins, code]))
+        return sources.digest(json.dumps([self.name, self.reported, [*self.made], pins, code]))
 
     @property
     def manifest(self) -> str:

@@ -15,7 +15,7 @@ def unnamed_folders() -> list[Path]:
     names = [name for name in study_names() if name != DEFAULT or Path("params.yaml").exists()]
     plans = [Plan.load(name) for name in names]
     named = {plan.dataset(folder) for plan in plans for folder in plan.data}
-    named |= {plan.record(folder) for plan in plans for folder in plan.runs}
+    named |= {plan.record(folder) for plan in plans for folder in plan.made}
     made = [*Path("data").glob("*/*/dataset.json"), *Path("models").glob("*/*/record.json")]
     partial = [path for top in ("data", "models") for path in Path(top).glob("*/.partial-*/")]
     return sorted({path.parent for path in made if path.as_posix() not in named} | {*partial})

@@ -27,7 +27,15 @@ _CORPUS = ("corpora/columns.py", "corpora/bundled.py")
 
 # The experiment that runs each kind of job, then the rest of its source.
 _PARITY = ("experiments/parity.py", "languages/catalogue.py", *_BLOCKS)
-_RECOGNITION = ("experiments/recognition.py", "languages/catalogue.py", *_BLOCKS)
+_USERS_LANGUAGES = ("languages/automaton_files.py", "languages/catalogue.py")
+_RECOGNITION = (
+    "experiments/recognition.py",
+    *_USERS_LANGUAGES,
+    "languages/flare.py",
+    "languages/patterns.py",
+    "languages/resolving.py",
+    *_BLOCKS,
+)
 _PREDICTION = ("experiments/prediction.py", *_BLOCKS)
 SOURCES = {
     "corpus": ("experiments/corpus.py", "corpora/udpos.py", *_CORPUS),
@@ -38,6 +46,18 @@ SOURCES = {
     "parity": _PARITY,
     "recognition": _RECOGNITION,
     "prediction": _PREDICTION,
+    "verdicts": (
+        "experiments/verdicts.py",
+        *_STRINGS,
+        *_USERS_LANGUAGES,
+        *_MODELS,
+        "languages/paths.py",
+        "languages/sampling.py",
+        "networks/checkpoints.py",
+        "networks/reading.py",
+        "networks/recogniser.py",
+        "verification/*.py",
+    ),
     "baseline": ("experiments/baseline.py", "corpora/columns.py", "corpora/vocabulary.py"),
     "tagger": (
         "experiments/tagger.py",
@@ -55,10 +75,11 @@ SOURCES = {
     ),
 }
 SAMPLE_SOURCE = ("corpora/sample.txt",)
-REPORT_SOURCE = ("reporting/**/*.py", "reporting/templates/*")
+REPORT_SOURCE = ("reporting/**/*.py", "reporting/templates/*", "support/spelling.py")
 
 TRAINING_PACKAGES = ("llvmlite", "numba", "numpy", "torch")
-REPORT_PACKAGES = ("jinja2", "matplotlib", "pandas", "scipy")
+VERDICT_PACKAGES = ("aalpy", "numpy", "torch")
+REPORT_PACKAGES = ("jinja2", "matplotlib", "networkx", "scipy")
 
 
 def digest(text: str) -> str:

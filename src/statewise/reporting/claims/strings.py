@@ -28,7 +28,15 @@ def _handset(outcome: Outcome) -> Evidence:
         return not_run("the handset section, at length 14 or more")
     accuracy, strings = runs[0].metrics["test_accuracy"], runs[0].metrics["test_strings"]
     shown = f"{percent(accuracy)} of all {strings:,} strings of length {runs[0].job['length']}"
-    return Evidence(within(Estimate(accuracy), 1, 1), Estimate(accuracy), shown, exact=True)
+    verdict = runs[0].verdict
+    finding = "contradicted" if verdict == "refuted" else within(Estimate(accuracy), 1, 1)
+    return Evidence(
+        finding,
+        Estimate(accuracy),
+        shown,
+        f"At every length: {verdict}." if verdict else "",
+        exact=True,
+    )
 
 
 def _gates(outcome: Outcome) -> Evidence:
@@ -51,6 +59,10 @@ def _parity_lstms(outcome: Outcome) -> dict[int, list[StoredRun]]:
     return {hidden: runs for (cell, hidden), runs in groups.items() if cell == "lstm"}
 
 
+def _proved(runs: list[StoredRun]) -> str:
+    return count_of(run.verdict == "proved" for run in runs)
+
+
 def _learned(outcome: Outcome) -> Evidence:
     runs = _parity_lstms(outcome).get(1)
     if (
@@ -61,7 +73,8 @@ def _learned(outcome: Outcome) -> Evidence:
         return not_run("one-unit LSTMs trained on parity up to length 5 and tested to 256")
     estimate = share(map(perfect, runs))
     shown = f"{count_of(map(perfect, runs))} seeds are perfect on the sample"
-    return Evidence(within(estimate, USUAL_SHARE, 1), estimate, shown)
+    note = f"Proved right at every length: {_proved(runs)}." if runs[0].verdict else ""
+    return Evidence(within(estimate, USUAL_SHARE, 1), estimate, shown, note)
 
 
 def _capacity(outcome: Outcome) -> Evidence:
@@ -71,6 +84,8 @@ def _capacity(outcome: Outcome) -> Evidence:
     (smallest, base), *larger = sizes.items()
     others = [run for _, runs in larger for run in runs]
     gain = share_difference(share(map(perfect, others)), share(map(perfect, base)))
+    passed = [run for run in base + others if perfect(run)]
+    fooled = sum(run.verdict == "refuted" for run in passed)
     speeds = [
         f"{median_of(statistics.waiting(values(sizes[hidden], 'steps_to_fit')))} at hidden {hidden}"
         for hidden in (smallest, larger[-1][0])
@@ -80,7 +95,12 @@ def _capacity(outcome: Outcome) -> Evidence:
         gain,
         f"{show(gain, points)} points in the share of perfect seeds, "
         f"larger sizes against hidden {smallest}",
-        f"Median steps until the training strings fit: {', '.join(speeds)}.",
+        f"Median steps until the training strings fit: {', '.join(speeds)}."
+        + (
+            f" Perfect on the sample, but refuted: {fooled:,} of {len(passed):,}."
+            if base[0].verdict
+            else ""
+        ),
     )
 
 
@@ -111,7 +131,7 @@ CLAIMS = (
         "handset",
         "One LSTM unit with hand-set gates computes parity.",
         "All 16,384 strings of length 14; no proof",
-        "Supported if every string is right.",
+        "Supported if every string is right, and no counterexample is found at any length.",
         _handset,
     ),
     Claim(

@@ -60,6 +60,11 @@ def sections(outcome: Outcome) -> Iterator[Section]:
             f"{percent(run.metrics['test_accuracy'])} of all {run.metrics['test_strings']:,} "
             f"strings of length {run.job['length']} right."
         )
+        if run.verdict == "proved":
+            introduction += (
+                " The unit is also proved right at every length, in exact arithmetic and in "
+                f"float32, by a certificate of {run.verification['regions']} regions."
+            )
         details = run.details
         parts: list[Figure | Table] = [_trace(details), _truth_table(details), _agreement(details)]
         yield Section("handset", "The hand-set parity unit", introduction, parts)

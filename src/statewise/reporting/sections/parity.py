@@ -6,42 +6,13 @@ import numpy as np
 
 from statewise.reporting import drawing, statistics
 from statewise.reporting.comparisons import by_cell_and_size, perfect
+from statewise.reporting.mechanisms import mechanisms
+from statewise.reporting.outcomes import outcomes_figure, outcomes_table
 from statewise.reporting.parts import Figure, Section, Table
 from statewise.reporting.records import Outcome, StoredRun, values
-from statewise.reporting.wording import CELLS, count_of, median_of, percent, plural
+from statewise.reporting.wording import CELLS, count_of, median_of, percent
 
 Groups = dict[str, list[StoredRun]]
-OUTCOMES = {
-    "perfect on the sample": drawing.BLUE,
-    "fitted, but failed the sample": drawing.ORANGE,
-    "did not fit": drawing.GREY,
-}
-
-
-def _outcome(run: StoredRun) -> str:
-    if run.metrics["train_accuracy"] < 1:
-        return "did not fit"
-    return "perfect on the sample" if perfect(run) else "fitted, but failed the sample"
-
-
-def _outcomes(groups: Groups) -> Figure:
-    figure, [[axes]] = drawing.panels()
-    labels = [f"{name}\n{plural(len(runs), 'seed')}" for name, runs in groups.items()]
-    bottom = np.zeros(len(groups))
-    for outcome, colour in OUTCOMES.items():
-        shares = [np.mean([_outcome(run) == outcome for run in runs]) for runs in groups.values()]
-        axes.bar(labels, shares, 0.7, bottom, color=colour, label=outcome)
-        bottom += shares
-    for place, runs in enumerate(groups.values()):
-        axes.vlines(place, *statistics.share(map(perfect, runs)).bounds, color=drawing.INK)
-    axes.set(ylabel="share of seeds", ylim=(0, 1))
-    drawing.in_percent(axes.yaxis)
-    drawing.legend_above(figure, axes)
-    caption = (
-        "What became of each seed. Fitting means getting every training string right. The lines "
-        "are 95% intervals for the share that is perfect on the sample."
-    )
-    return Figure("parity-outcomes", caption, figure)
 
 
 def _lengths(groups: Groups) -> Figure:
@@ -79,7 +50,7 @@ def _training(groups: Groups) -> Figure:
     for axes, which in (losses, "x"), (losses, "y"), (fitting, "x"):
         drawing.logarithmic(axes, which)
     drawing.in_percent(fitting.yaxis)
-    drawing.legend_above(figure, losses)
+    figure.legend(loc="outside right center")
     caption = "The training loss, and the share of seeds that have had every training string right."
     return Figure("parity-training", caption, figure)
 
@@ -129,7 +100,9 @@ def sections(outcome: Outcome) -> Iterator[Section]:
         )
     ]
     parts: list[Figure | Table] = [
-        _outcomes(groups),
+        outcomes_figure("parity-outcomes", groups),
+        outcomes_table(groups),
+        *mechanisms("parity", groups),
         _table(groups),
         _lengths(groups),
         _training(groups),

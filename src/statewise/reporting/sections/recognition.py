@@ -6,6 +6,8 @@ import numpy as np
 
 from statewise.reporting import drawing
 from statewise.reporting.comparisons import GENERALISES_FROM, by_cell_and_size, generalises
+from statewise.reporting.mechanisms import mechanisms
+from statewise.reporting.outcomes import outcomes_figure, outcomes_table
 from statewise.reporting.parts import Figure, Section, Table
 from statewise.reporting.records import Outcome, StoredRun, grouped, values
 from statewise.reporting.statistics import Estimate, mean
@@ -15,7 +17,9 @@ KINDS = {
     "member": "members",
     "swap": "closing branch swapped",
     "edit": "one edit",
+    "ending": "wrong last symbol",
     "uniform": "uniform non-members",
+    "non-member": "non-members",
 }
 
 
@@ -55,7 +59,7 @@ def _lengths(every: list[StoredRun]) -> Figure:
         "The share of each kind of test string that is answered rightly, as a mean over seeds. "
         "Read a row as a whole: a network that rejects everything is perfect on all but members."
     )
-    return Figure(f"{first.task}-lengths", caption, figure)
+    return Figure(f"recognition-{first.task}-lengths", caption, figure)
 
 
 def _table(every: list[StoredRun]) -> Table:
@@ -76,14 +80,43 @@ def _table(every: list[StoredRun]) -> Table:
     return Table(caption, header, rows)
 
 
+def _gaps(first: StoredRun) -> str:
+    remarks = ""
+    for side, lengths in first.details["gaps"].items():
+        if lengths:
+            listed = ", ".join(map(str, lengths[:10])) + " and more" * (len(lengths) > 10)
+            remarks += f" The language has no {side} of length {listed}."
+    if remarks and first.details["generated"]:
+        remarks += (
+            " A length that lacks a class is trained on, and is tested only if none has both."
+        )
+    return remarks
+
+
 def sections(outcome: Outcome) -> Iterator[Section]:
     for language, runs in grouped(outcome.of("recognition"), lambda run: run.task).items():
-        first = runs[0]
-        introduction = (
-            f"A network reads a string and says whether it is in {language}. It trains on strings "
-            f"of up to {first.details['train_length']} symbols, and is tested on others of up to "
-            f"{first.curves['lengths']['length'][-1]}. Half of the test strings are members, and "
-            "the rest include near misses made from members."
+        first, name = runs[0], f"recognition-{language}"
+        source = (
+            "The non-members include near misses made from members."
+            if first.details["generated"]
+            else "The strings come from a FLaRe folder."
         )
-        parts: list[Figure | Table] = [_lengths(runs), _table(runs)]
-        yield Section(f"recognition-{language}", f"Recognising {language}", introduction, parts)
+        introduction = (
+            f"A network reads a string and says whether it is in the language: "
+            f"{first.details['definition']}. It trains on strings of up to "
+            f"{first.details['train_length']} symbols, and is tested on strings of up to "
+            f"{first.curves['lengths']['length'][-1]}. Members and non-members weigh the same in "
+            f"every accuracy. {source}{_gaps(first)}"
+        )
+        groups = {
+            f"{CELLS[cell]} {hidden}": some
+            for (cell, hidden), some in by_cell_and_size(runs).items()
+        }
+        parts: list[Figure | Table] = [
+            _lengths(runs),
+            _table(runs),
+            outcomes_figure(f"{name}-outcomes", groups),
+            outcomes_table(groups),
+            *mechanisms(name, groups),
+        ]
+        yield Section(name, f"Recognising {language}", introduction, parts)

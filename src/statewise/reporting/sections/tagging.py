@@ -112,8 +112,10 @@ def _probes(setting: Setting) -> Table:
             row = [sentence, probe["words"][place], probe["tags"][place]]
             for run in firsts:
                 tag, confidence = run.details["probes"][index]["got"][place]
-                cell = f"{tag} {confidence or 0:.0%}"
-                row.append(cell if tag == probe["tags"][place] else Flagged(f"✗ {cell}"))
+                cell = f"{tag}\N{NO-BREAK SPACE}{confidence or 0:.0%}"
+                row.append(
+                    cell if tag == probe["tags"][place] else Flagged(f"✗\N{NO-BREAK SPACE}{cell}")
+                )
             rows.append(row)
     caption = (
         f"The misleading words of the study's garden paths and the lecture's pair, with the first "

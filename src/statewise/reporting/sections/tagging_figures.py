@@ -56,7 +56,8 @@ def known_and_unknown(setting: Setting) -> Figure:
     drawing.legend_above(figure, axes[0, 0])
     caption = (
         f"Validation scores at {setting}. A word is unknown if the recipe's lookup misses it, "
-        "which under the study's fault includes every word with a capital."
+        "which under the study's fault includes every word with a capital. So recipes with "
+        "different lookups are scored on different words here."
     )
     return Figure("tagging-unknown-words", caption, figure)
 

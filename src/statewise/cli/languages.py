@@ -1,0 +1,63 @@
+"""Commands about languages."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from statewise.cli import options
+
+EXAMPLES = 5
+LENGTHS_REPORTED = 40
+
+
+def language(
+    language: Annotated[str, Argument(help=options.LANGUAGE_HELP)],
+    alphabet: options.Alphabet = None,
+) -> None:
+    """Show a language's definition, alphabet order, examples and automaton."""
+    import numpy as np
+
+    from statewise.languages.resolving import resolve
+    from statewise.languages.sampling import Sampler
+
+    found = resolve(language, alphabet)
+    automaton, rng = found.automaton, np.random.default_rng(0)
+    print(f"{found.name}: {found.definition}")
+    print(f"alphabet, in input order: {' '.join(automaton.alphabet)}")
+    print(f"the empty string is {'a' if automaton.accepting[0] else 'not a'} member")
+    longest = LENGTHS_REPORTED + len(automaton.accepting)
+    for name, accepted in ("members", True), ("non-members", False):
+        sampler = Sampler(automaton, accepted, longest)
+        lengths = [length for length in range(1, longest + 1) if sampler.has(length)]
+        drawn = (automaton.spell(*sampler.draw(length, 1, rng)) for length in lengths[:EXAMPLES])
+        print(f"{name}: {'   '.join(drawn) or 'none'}")
+        if gaps := [str(n) for n in range(1, LENGTHS_REPORTED + 1) if n not in lengths]:
+            print(f"  up to length {LENGTHS_REPORTED}, there are none of length {', '.join(gaps)}")
+    print(f"minimal automaton, {len(automaton.accepting)} states (> starts, * accepts):")
+    rows = [["", *automaton.alphabet]]
+    for state, targets in enumerate(automaton.transitions):
+        marks = ">" * (state == 0) + "*" * automaton.accepting[state]
+        rows.append([f"{marks}q{state}", *(f"q{target}" for target in targets)])
+    width = max(len(cell) for row in rows for cell in row) + 1
+    for row in rows:
+        print("".join(cell.rjust(width) for cell in row))
+
+
+def label(
+    file: Annotated[Path, Argument(help="A string a line. A blank line is the empty string.")],
+    language: options.Language,
+    alphabet: options.Alphabet = None,
+) -> None:
+    """Print 1 for each line of FILE that is in the language, and 0 for each that is not.
+
+    Symbols are split by spaces, which are optional where every symbol is one character.
+    """
+    from statewise.languages.flare import parse_lines
+    from statewise.languages.resolving import resolve
+    from statewise.support.files import read_text
+
+    automaton = resolve(language, alphabet).automaton
+    strings = parse_lines(read_text(file), file, automaton)
+    sys.stdout.write("".join("1\n" if automaton.accepts(one) else "0\n" for one in strings))

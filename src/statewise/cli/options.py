@@ -1,0 +1,20 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+from typer import Option
+
+LANGUAGE_HELP = "A catalogue name, regex:PATTERN, or a DFA file (.json or AALpy's .dot)."
+Language = Annotated[str, Option(help=LANGUAGE_HELP)]
+Alphabet = Annotated[
+    str | None, Option(help='The symbols in input order, as 01, 0,1 or "0 1". A regex needs it.')
+]
+Seconds = Annotated[float, Option(help="The time limit for each model.")]
+Inputs = Annotated[
+    str | None,
+    Option(help='What each input stands for, in order, if not just the alphabet: "<pad> 0 1 <s>".'),
+]
+Start = Annotated[str | None, Option(help="The input that is read before every string.")]
+End = Annotated[str | None, Option(help="The input that is read after every string.")]
+AcceptClass = Annotated[int, Option(help="The class that means accept: 0 or 1.")]
+Nonlinearity = Annotated[str, Option(help="tanh or relu, for a plain RNN.")]

@@ -1,0 +1,78 @@
+"""From what a user calls a language to the language."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from statewise.languages.automaton import Automaton, check_alphabet
+from statewise.languages.catalogue import named
+from statewise.languages.language import Language
+from statewise.support.errors import InputError
+
+REGEX = "regex:"
+Symbols = str | Sequence[str]
+
+
+def split_symbols(symbols: Symbols) -> tuple[str, ...]:
+    """`0 1`, `0,1` and `01` are all the same two symbols."""
+    if not isinstance(symbols, str):
+        return tuple(map(str, symbols))
+    if len(symbols.split()) > 1:
+        parts = symbols.split()
+        return tuple(parts if "," in parts else (part.removesuffix(",") for part in parts))
+    return tuple(symbols.strip().split(",") if "," in symbols else symbols.strip())
+
+
+def is_file(source: str) -> bool:
+    return not source.startswith(REGEX) and source.lower().endswith((".json", ".dot"))
+
+
+def _of_pattern(pattern: str, alphabet: Sequence[str] | None) -> Language:
+    from statewise.languages.patterns import automaton_of_pattern
+
+    if alphabet is None:
+        raise InputError(
+            "a regex needs an alphabet, such as --alphabet 01: the symbols that it does not "
+            "mention matter as much as those that it does"
+        )
+    try:
+        return Language("regex", pattern, automaton_of_pattern(pattern, alphabet).minimal())
+    except InputError as error:
+        raise InputError(f"regex {pattern[:80]!r}: {error}") from None
+
+
+def _of_file(path: Path) -> Language:
+    from statewise.languages.automaton_files import read_automaton
+
+    name = re.sub(r"[^a-z0-9]+", "-", path.stem.lower()).strip("-")[:60] or "automaton"
+    return Language(name, f"the automaton in {path.name}", read_automaton(path).minimal())
+
+
+def _reordered(language: Language, alphabet: Sequence[str]) -> Language:
+    old = language.automaton
+    if set(alphabet) != set(old.alphabet):
+        raise InputError(
+            f"the alphabet of {language.name} is {' '.join(old.alphabet)}, in any order"
+        )
+    automaton = Automaton.explore(
+        alphabet,
+        0,
+        lambda state, symbol: old.transitions[state][old.alphabet.index(symbol)],
+        old.accepting.__getitem__,
+    )
+    # The language's own near misses are written for its own order of symbols.
+    return dataclasses.replace(language, automaton=automaton, near_misses={})
+
+
+def resolve(source: str | Path, alphabet: Symbols | None = None) -> Language:
+    """`source` is a catalogue name, `regex:PATTERN` or a DFA file. `alphabet` sets the order."""
+    text, symbols = str(source), None if alphabet is None else split_symbols(alphabet)
+    if symbols is not None:
+        check_alphabet(symbols)
+    if text.startswith(REGEX):
+        return _of_pattern(text.removeprefix(REGEX), symbols)
+    language = _of_file(Path(text)) if is_file(text) else named(text)
+    if symbols in (None, language.automaton.alphabet):
+        return language
+    return _reordered(language, symbols or ())

@@ -1,0 +1,68 @@
+"""Anyone's recurrent recogniser, in one form: plain `torch.nn` layers in float32."""
+
+import copy
+import hashlib
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+TOKENS_AT_ONCE = 20_000
+
+
+class Recogniser:
+    """Token t enters `rnn` as `inputs[t]`.
+
+    A state is a row: each layer's hidden state, then for an LSTM each layer's cell state.
+    """
+
+    def __init__(self, inputs: Tensor, rnn: nn.RNNBase, head: nn.Linear, start: Tensor) -> None:
+        self.inputs, self.start = inputs, start
+        self.rnn, self.head = rnn.requires_grad_(False), head.requires_grad_(False)
+
+    @property
+    def cell(self) -> str:
+        """lstm, gru, rnn_tanh or rnn_relu."""
+        return str(self.rnn.mode).lower()
+
+    def run(self, tokens: NDArray[np.integer], states: Tensor) -> tuple[Tensor, Tensor]:
+        """From [position, string] and [string, state] to each position's score and the last states.
+
+        The answer is class 1 where the score is above zero.
+        """
+        layers = states.unflatten(1, (-1, self.rnn.hidden_size)).transpose(0, 1).contiguous()
+        lstm = self.cell == "lstm"
+        read = self.inputs[torch.from_numpy(tokens).long()]
+        outputs, last = self.rnn(read, layers.chunk(2) if lstm else layers)
+        return self._score(outputs), (torch.cat(last) if lstm else last).transpose(0, 1).flatten(1)
+
+    def _score(self, outputs: Tensor) -> Tensor:
+        logits: Tensor = self.head(outputs)
+        return logits[..., 0] if logits.shape[-1] == 1 else logits[..., 1] - logits[..., 0]
+
+    def score(self, tokens: Sequence[int]) -> float:
+        """After reading `tokens` alone from the start, as a user's own code would."""
+        size, top = self.rnn.hidden_size, self.rnn.num_layers - 1
+        scores, state = (
+            self._score(self.start[None, top * size : (top + 1) * size]),
+            self.start[None],
+        )
+        for first in range(0, len(tokens), TOKENS_AT_ONCE):
+            scores, state = self.run(
+                np.array(tokens[first : first + TOKENS_AT_ONCE])[:, None], state
+            )
+        return float(scores.flatten()[-1])
+
+    def in_float64(self) -> Self:
+        rnn, head = copy.deepcopy(self.rnn).double(), copy.deepcopy(self.head).double()
+        return type(self)(self.inputs.double(), rnn, head, self.start.double())
+
+    def digest(self) -> str:
+        """Of the numbers, whatever they were called in their file."""
+        tensors = [self.inputs, self.start, *self.rnn.parameters(), *self.head.parameters()]
+        shapes = repr([self.cell, *(tuple(tensor.shape) for tensor in tensors)]).encode()
+        numbers = b"".join(tensor.numpy().astype("<f4").tobytes() for tensor in tensors)
+        return hashlib.sha256(shapes + numbers).hexdigest()

@@ -1,0 +1,122 @@
+"""Look inside recognisers: counterexamples, extracted automata and hidden states."""
+
+from typing import Any
+
+import numpy as np
+
+from statewise.reporting import drawing, graphs
+from statewise.reporting.comparisons import perfect
+from statewise.reporting.outcomes import Groups
+from statewise.reporting.parts import Figure, Table
+from statewise.reporting.records import StoredRun
+from statewise.reporting.wording import CELLS, percent
+from statewise.support.spelling import compact
+
+
+def _counterexamples(groups: Groups) -> list[Table]:
+    rows = []
+    for label, runs in groups.items():
+        if refuted := [run for run in runs if run.verdict == "refuted"]:
+            run = max(
+                refuted,
+                key=lambda run: (
+                    run.metrics["test_accuracy"],
+                    len(run.verification["counterexample"]),
+                ),
+            )
+            string = run.verification["counterexample"]
+            accuracy = percent(run.metrics["test_accuracy"])
+            rows.append([label, run.seed, accuracy, f"{len(string):,}", compact(string, 70)])
+    caption = (
+        "For each network size, the refuted seed that did best on the sample, and a string that it "
+        "gets wrong in plain PyTorch. (0)×16 is sixteen zeros."
+    )
+    return [
+        Table(caption, ["network", "seed", "test accuracy", "length", "counterexample"], rows)
+    ] * bool(rows)
+
+
+def _chosen(groups: Groups) -> dict[str, StoredRun]:
+    """A proved network and a refuted one, each as hard to tell from the other as can be."""
+    shown = [run for runs in groups.values() for run in runs if "illustration" in run.verification]
+    chosen = {}
+    for verdict in "proved", "refuted":
+        if alike := [run for run in shown if run.verdict == verdict]:
+            run = max(
+                alike, key=lambda run: (perfect(run), run.metrics["test_accuracy"], run.hidden)
+            )
+            chosen[f"{CELLS[run.cell]} {run.hidden}, seed {run.seed}: {verdict}"] = run
+    return chosen
+
+
+def _automata(name: str, chosen: dict[str, StoredRun]) -> Figure:
+    automata: dict[str, Any] = {}
+    remarks = []
+    for title, run in chosen.items():
+        found = run.verification["illustration"]
+        automata.setdefault("the language", found["language"])
+        if not found["automaton"]:
+            remarks.append(
+                f"For the {run.verdict} network, none of up to {found['most_states']} states "
+                "was found."
+            )
+            continue
+        automata[title] = found["automaton"]
+        if found["difference"]:
+            remarks.append(
+                f"The {run.verdict} network's first differs on {compact(found['difference'], 70)}."
+            )
+        else:
+            remarks.append(f"The {run.verdict} network's is equivalent to the language's.")
+    caption = (
+        "The language's automaton, and those that networks behave as, learned from their answers. "
+    )
+    return Figure(f"{name}-automata", caption + " ".join(remarks), graphs.side_by_side(automata))
+
+
+def _hidden_states(name: str, chosen: dict[str, StoredRun]) -> Figure:
+    figure, [axes] = drawing.panels(columns=len(chosen), height=3.8)
+    for panel, (title, run) in zip(axes, chosen.items(), strict=True):
+        hidden = run.verification["illustration"]["hidden"]
+        states = np.array(hidden["states"])
+        points = np.array(hidden["points"])
+        if points.shape[1] == 1:
+            points = np.column_stack([points, states])
+            panel.set_ylabel("automaton state")
+        else:
+            panel.set_ylabel("second principal axis")
+            if path := np.array(hidden["path"]).T.tolist():
+                panel.plot(
+                    *path, ".-", color=drawing.INK, lw=0.7, ms=3, zorder=3, label="counterexample"
+                )
+                panel.plot(
+                    path[0][-1],
+                    path[1][-1],
+                    "x",
+                    color=drawing.INK,
+                    ms=9,
+                    zorder=3,
+                    label="its end",
+                )
+        for state in np.unique(states):
+            marker = "os^Dv"[state // len(drawing.COLOURS) % 5]
+            style = {
+                "color": drawing.colour(state),
+                "ms": 4,
+                "alpha": 0.6,
+                "label": f"state {state}",
+            }
+            panel.plot(*points[states == state].T, marker, **style)
+        panel.set(title=title, xlabel="first principal axis")
+    drawing.legend_above(figure, *axes)
+    caption = (
+        "Hidden states along sampled strings, coloured by the state that the language's automaton "
+        "is in. A network that has learned the automaton keeps the colours apart."
+    )
+    return Figure(f"{name}-hidden-states", caption, figure)
+
+
+def mechanisms(name: str, groups: Groups) -> list[Figure | Table]:
+    chosen = _chosen(groups)
+    figures = [_automata(name, chosen), _hidden_states(name, chosen)] if chosen else []
+    return [*_counterexamples(groups), *figures]

@@ -1,0 +1,27 @@
+"""Show a long string of symbols in a short space."""
+
+from collections.abc import Sequence
+
+LONGEST_PERIOD = 12
+
+
+def _repeats(symbols: Sequence[str], start: int, period: int) -> int:
+    end = start + period
+    while end < len(symbols) and symbols[end] == symbols[end - period]:
+        end += 1
+    return (end - start) // period
+
+
+def compact(symbols: Sequence[str], limit: int = 200) -> str:
+    """`1 (0)×16` is a 1 and then 16 zeros."""
+    pieces, start, size = [], 0, 0
+    while start < len(symbols) and size <= limit:
+        periods = range(1, min(LONGEST_PERIOD, len(symbols) - start) + 1)
+        options = [(period, _repeats(symbols, start, period)) for period in periods]
+        period, count = max(options, key=lambda option: option[0] * (option[1] - 1))
+        if count < 4:
+            period = count = 1
+        word = " ".join(symbols[start : start + period])
+        pieces.append(f"({word})×{count}" if count > 1 else word)
+        start, size = start + period * count, size + len(pieces[-1]) + 1
+    return " ".join(pieces) + " …" * (start < len(symbols))

@@ -1,0 +1,115 @@
+"""`statewise.verify` and `statewise.extract`, for a file, an `nn.Module` or a function."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from torch import nn
+
+from statewise.languages.automaton import Automaton, String
+from statewise.languages.resolving import Symbols, resolve, split_symbols
+from statewise.networks.checkpoints import open_checkpoint
+from statewise.support.errors import InputError
+from statewise.verification import extraction, modules
+from statewise.verification.budget import Budget
+from statewise.verification.question import Conventions, Question, pose
+from statewise.verification.verdict import Accepts, Verdict, check_seconds, judge, judge_by_queries
+
+Model = str | Path | nn.Module | Callable[[list[str]], Any]
+SEARCH_SHARE = 0.93  # of the time limit; the rest is for replaying and writing
+
+
+def budget_of(seconds: float) -> Budget:
+    check_seconds(seconds)
+    return Budget(seconds=SEARCH_SHARE * seconds)
+
+
+def conventions_of(inputs: Symbols | None = None, **others: Any) -> Conventions:
+    return Conventions(None if inputs is None else split_symbols(inputs), **others)
+
+
+def question_of_file(path: Path, automaton: Automaton, conventions: Conventions) -> Question:
+    try:
+        tensors, recorded = open_checkpoint(path)
+        if recorded and not conventions.inputs and set(recorded) == set(automaton.alphabet):
+            conventions = dataclasses.replace(conventions, inputs=recorded)
+        return pose(tensors, automaton, conventions)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _answers_of(function: Callable[[list[str]], Any], automaton: Automaton) -> Accepts:
+    def accepts(string: String) -> bool:
+        answer = function([automaton.alphabet[symbol] for symbol in string])
+        answer = answer.item() if getattr(answer, "shape", None) in ((), (1,), (1, 1)) else answer
+        if not isinstance(answer, int) or answer not in (0, 1):
+            raise InputError(f"the function must return True or False, and it gave {answer!r:.80}")
+        return bool(answer)
+
+    return accepts
+
+
+@contextmanager
+def _opened(
+    model: Model, automaton: Automaton, forward: modules.Forward | None, options: dict[str, Any]
+) -> Iterator[tuple[Question | None, Accepts]]:
+    """Our reading of the model, if it has weights, and the model's own answers."""
+    if isinstance(model, str | Path):
+        question = question_of_file(Path(model), automaton, conventions_of(**options))
+        yield question, question.accepts
+    elif isinstance(model, nn.Module):
+        conventions = conventions_of(**{"nonlinearity": modules.nonlinearity_of(model)} | options)
+        question = pose(model.state_dict(), automaton, conventions)
+        modes = {layer: layer.training for layer in model.modules()}
+        try:
+            yield question, modules.confirmed_answers(model.eval(), question, forward)
+        finally:
+            for layer, training in modes.items():
+                layer.training = training
+    elif options or forward:
+        raise InputError("a function takes symbols and answers for itself, so it has no options")
+    else:
+        yield None, _answers_of(model, automaton)
+
+
+def verify(
+    model: Model,
+    language: str | Path,
+    *,
+    alphabet: Symbols | None = None,
+    seconds: float = 10,
+    out: str | Path = "certificates",
+    forward: modules.Forward | None = None,
+    **conventions: Any,
+) -> Verdict:
+    """Prove `model` right on every string of length 1 or more, or find one that it gets wrong.
+
+    `model` is a file, an `nn.Module`, or a function from a list of symbols to a bool. A module is
+    first compared with our reading of its weights; `forward` says how to call an unusual one on a
+    row of token numbers. `conventions` are `inputs`, `start`, `end`, `accept_class` and
+    `nonlinearity`. A proof's certificate is written to the folder `out`.
+    """
+    automaton, budget = resolve(language, alphabet).automaton, budget_of(seconds)
+    name = Path(model).stem if isinstance(model, str | Path) else "module"
+    with _opened(model, automaton, forward, conventions) as (question, accepts):
+        if question is None:
+            return judge_by_queries(automaton, accepts, budget)
+        return judge(question, budget, Path(out, name), replay=accepts)
+
+
+def extract(
+    model: Model,
+    language: str | Path,
+    *,
+    alphabet: Symbols | None = None,
+    seconds: float = 10,
+    most_states: int = extraction.MOST_STATES,
+    forward: modules.Forward | None = None,
+    **conventions: Any,
+) -> extraction.Extraction:
+    """Learn the automaton that `model` behaves as. The arguments are those of `verify`."""
+    automaton, budget = resolve(language, alphabet).automaton, budget_of(seconds)
+    with _opened(model, automaton, forward, conventions) as (question, accepts):
+        return extraction.extract(question or accepts, automaton, budget, most_states)

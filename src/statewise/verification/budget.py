@@ -1,0 +1,41 @@
+"""How much work a search may do."""
+
+import math
+import time
+
+STEPS_A_SECOND = 1_000_000  # roughly, on one core; searches price their work in these steps
+
+
+class OutOfBudgetError(Exception):
+    pass
+
+
+class Budget:
+    """A number of steps, which no load on the machine changes; a time; or both."""
+
+    def __init__(self, steps: float = math.inf, seconds: float = math.inf) -> None:
+        self.steps, self.spent = steps, 0.0
+        self.deadline = time.monotonic() + seconds
+        self._parent: Budget | None = None
+
+    def spend(self, steps: float) -> None:
+        """Call before the work. Raises if it does not fit."""
+        if self.spent + steps > self.steps or time.monotonic() > self.deadline:
+            raise OutOfBudgetError
+        if self._parent:
+            self._parent.spend(steps)
+        self.spent += steps
+
+    def part(self, steps: float = math.inf, share: float = 1.0) -> "Budget":
+        """At most `steps`, and at most a `share` of what is left. Spending it spends this too."""
+        part = Budget(min(steps, share * self.steps_left), share * self.seconds_left)
+        part._parent = self
+        return part
+
+    @property
+    def steps_left(self) -> float:
+        return self.steps - self.spent
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()

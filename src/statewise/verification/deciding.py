@@ -1,0 +1,72 @@
+"""Decide a question: let the searches for a counterexample and for a proof take turns."""
+
+import itertools
+import math
+from contextlib import suppress
+from typing import NamedTuple
+
+from statewise.languages.automaton import String
+from statewise.verification import dynamics
+from statewise.verification.budget import Budget, OutOfBudgetError
+from statewise.verification.checker import Proof, ProofError, check_proof
+from statewise.verification.cover import Cover, Grain, TooCoarseError, step_price
+from statewise.verification.question import Question
+from statewise.verification.refuting import Refuter
+
+FIRST_TURN = 60_000  # steps
+GROWTH = 2.5
+LAST_EFFORT = 9
+SHRINKING = 1_000_000
+FINEST = 1e-4
+MOST_LEAVES = 200  # of one region's tree, roughly
+
+
+class Decision(NamedTuple):
+    """With neither, the answer is unknown."""
+
+    counterexample: String | None = None
+    proof: Proof | None = None
+
+
+class Prover:
+    """Tries ever finer covers. It returns a proof only after the checker has accepted it."""
+
+    def __init__(self, question: Question) -> None:
+        self._dynamics, self._duties = dynamics.Dynamics(question.network), question.duties
+        branching = max(2, len(question.symbol_tokens))
+        self._depth = math.ceil(math.log(MOST_LEAVES, branching))
+        self._cover = self._new_cover(spacing=1.0)
+
+    def _new_cover(self, spacing: float) -> Cover:
+        return Cover(self._dynamics, self._duties, Grain(spacing, self._depth))
+
+    def advance(self, turn: Budget, whole: Budget) -> Proof | None:
+        """Search within `turn`, going on from the last call. The check may use the `whole`."""
+
+        def spend(rows: int) -> None:
+            whole.spend(step_price(self._dynamics, rows))
+
+        with suppress(OutOfBudgetError):
+            while self._cover.grain.spacing >= FINEST:
+                with suppress(TooCoarseError, ProofError):
+                    proof = self._cover.close(turn)
+                    check_proof(proof, self._dynamics, self._duties, spend)
+                    return proof
+                self._cover = self._new_cover(self._cover.grain.spacing / 2)
+        return None
+
+
+def decide(refuter: Refuter, prover: Prover | None, budget: Budget) -> Decision:
+    """Without a prover, the verdict is refuted or unknown."""
+    for effort in itertools.count():
+        steps = FIRST_TURN * GROWTH**effort
+        searching = budget.part(steps, share=0.4 if prover else 1)
+        if string := refuter.search(min(effort, LAST_EFFORT), searching):
+            return Decision(refuter.shrink(string, budget.part(SHRINKING)))
+        if prover and (proof := prover.advance(budget.part(3 * steps), budget)):
+            return Decision(proof=proof)
+        if effort and (string := refuter.last_resort()):
+            return Decision(string)
+        if budget.steps_left < FIRST_TURN or budget.seconds_left <= 0 or effort > 2 * LAST_EFFORT:
+            break
+    return Decision(refuter.last_resort())

@@ -1,0 +1,101 @@
+"""A one-layer recogniser's equations, on enclosures of its state."""
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import nn
+
+from statewise.networks.recogniser import Recogniser
+from statewise.verification import enclosure as sets
+from statewise.verification.enclosure import ROUNDING, UNDERFLOW, Enclosure, Floats
+
+MOST_UNITS = 128
+MOST_INPUTS = 4096
+TERM_BLOCKS = 2
+LARGEST = 1e30  # past this a float32 sum might overflow, and nothing is claimed
+
+
+def can_take(network: Recogniser) -> bool:
+    rnn = network.rnn
+    return rnn.num_layers == 1 and rnn.hidden_size <= MOST_UNITS and rnn.input_size <= MOST_INPUTS
+
+
+def _array(module: nn.Module, name: str, rows: int) -> Floats:
+    tensor = getattr(module, name, None)
+    return np.zeros(rows) if tensor is None else tensor.double().numpy()
+
+
+def _sum_error(count: int, sizes: Floats, inputs: Floats) -> Floats:
+    """Of a float32 sum of `count` products in any order, whose sizes add up to `sizes`."""
+    error = count * ROUNDING / (1 - count * ROUNDING) * sizes + UNDERFLOW * (1 + inputs)
+    return np.where(sizes < LARGEST, error, np.nan)
+
+
+class Dynamics:
+    def __init__(self, network: Recogniser) -> None:
+        rnn, head = network.rnn, network.head
+        self.cell, self.units = network.cell, rnn.hidden_size
+        self.start: Floats = network.start.double().numpy()
+        self._weight, reading = _array(rnn, "weight_hh_l0", 0), _array(rnn, "weight_ih_l0", 0)
+        self._bias, bias = (_array(rnn, f"bias_{part}_l0", len(reading)) for part in ("hh", "ih"))
+        inputs = network.inputs.double().numpy()
+        self._read = inputs @ reading.T + bias  # [token, gate unit]
+        self._read_sizes = abs(inputs) @ abs(reading).T + abs(bias)
+        self._summands = int((inputs != 0).sum(axis=1).max()) + self.units + 2
+        self._largest_factor = max(abs(part).max() for part in (inputs, reading, self._weight))
+
+        weight, bias = _array(head, "weight", 0), _array(head, "bias", head.out_features)
+        contrast = np.array([[-1.0, 1.0]])[:, -head.out_features :]
+        self._head = contrast @ weight, contrast @ bias
+        self._head_sizes = abs(weight).sum(axis=0)[:, None], abs(bias).sum()
+        self.cell_bound = self._bound_on_cells() if self.cell == "lstm" else np.inf
+
+    def _bound_on_cells(self) -> float:
+        """No cell state ever passes this power of two.
+
+        In exact arithmetic |c| <= 1 / (1 - f) for the greatest forget gate f. In float32, adding
+        at most 1 to a power of two from 2^24 up rounds back to it.
+        """
+        forget = slice(self.units, 2 * self.units)
+        hidden, cells = np.maximum(abs(self.start), 1).reshape(2, -1)
+        net = (self._read + self._bias + abs(self._weight) @ hidden)[:, forget].max()
+        power = int(np.ceil(max(24, net / np.log(2) + 2, np.log2(cells.max()) + 1)))
+        return 2.0**power if power < 1000 else np.inf
+
+    def step(self, state: Enclosure, tokens: NDArray[np.intp]) -> Enclosure:
+        """Row r reads tokens[r]."""
+        units = self.units
+        hidden, read = state[:, :units], self._read[tokens]
+        sizes = hidden.size @ abs(self._weight).T + abs(self._bias) + self._read_sizes[tokens]
+        factors = self._largest_factor + hidden.size.max(axis=1, keepdims=True)
+        error = _sum_error(self._summands, sizes, factors)
+        offset = read + self._bias
+        if self.cell == "gru":  # the reset gate scales the recurrent part alone
+            offset[:, 2 * units :] = self._bias[2 * units :]
+        nets = sets.linear(hidden, self._weight, offset, error)
+        gates = [nets[:, first : first + units] for first in range(0, len(self._weight), units)]
+
+        if self.cell == "lstm":
+            i, f, g, o = gates
+            kept = sets.multiply(sets.sigmoid(f), state[:, units:])
+            cell = sets.add(kept, sets.multiply(sets.sigmoid(i), sets.tanh(g)))
+            cell = sets.clamp(cell, -self.cell_bound, self.cell_bound)
+            parts = [sets.multiply(sets.sigmoid(o), sets.tanh(cell)), cell]
+        elif self.cell == "gru":
+            reset, update, recalled = gates
+            recalled = sets.multiply(sets.sigmoid(reset), recalled)
+            new = sets.shift(recalled, read[:, 2 * units :], error[:, 2 * units :])
+            parts = [sets.blend(sets.sigmoid(update), hidden, sets.tanh(new))]
+        else:
+            parts = [sets.relu(nets) if self.cell == "rnn_relu" else sets.tanh(nets)]
+        return sets.join(parts, TERM_BLOCKS)
+
+    def answers_rightly(self, state: Enclosure, signs: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """For each row: does every state in it give a score with the sign wanted, if one is?"""
+        hidden, (weight_sizes, bias_size) = state[:, : self.units], self._head_sizes
+        factors = weight_sizes.max() + hidden.size.max(axis=1, keepdims=True)
+        error = _sum_error(self.units + 2, hidden.size @ weight_sizes + bias_size, factors)
+        score = sets.linear(hidden, *self._head, error)
+        right: NDArray[np.bool_] = (signs == 0) | np.where(
+            signs > 0, score.low[:, 0] > 0, score.high[:, 0] < 0
+        )
+        return right

@@ -1,0 +1,137 @@
+"""Learn the automaton that a recogniser behaves as.
+
+AALpy's Kearns-Vazirani learner proposes automata. The search for counterexamples, pointed at
+each proposal in place of the language, finds where the recogniser departs from it.
+"""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from aalpy.base import SUL, Oracle
+from aalpy.learning_algs import run_KV
+
+from statewise.languages.automaton import Automaton, String
+from statewise.languages.automaton_files import from_aalpy
+from statewise.languages.paths import shortest_difference
+from statewise.networks.arithmetic import fixed_arithmetic
+from statewise.verification.budget import Budget, OutOfBudgetError
+from statewise.verification.deciding import FIRST_TURN, GROWTH, SHRINKING
+from statewise.verification.question import Question
+from statewise.verification.refuting import QueryRefuter, Refuter, StateRefuter
+from statewise.verification.verdict import Accepts
+
+MOST_STATES = 64
+LONGEST_DEPARTURE = 1000  # to fit a longer one would take a state for nearly every symbol
+EFFORTS = 4
+
+
+class Extraction(NamedTuple):
+    automaton: Automaton  # the last one proposed
+    fits: bool  # the search found no string on which the recogniser departs from it
+    departure: String | None  # such a string, if one is known
+    difference: String | None  # the shortest on which the automaton and the language differ
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+class _Queries(SUL):  # type: ignore[misc]
+    """The learner reads only the last answer of a query, so one pass gives it."""
+
+    def __init__(self, accepts: Accepts, empty: bool, budget: Budget) -> None:
+        super().__init__()
+
+        @functools.cache
+        def answer(string: String) -> bool:
+            budget.spend(80 + 5 * len(string))
+            return accepts(string) if string else empty
+
+        self._answer = answer
+
+    def query(self, word: String) -> list[bool]:
+        return [self._answer(tuple(word))]
+
+    def pre(self) -> None:
+        self._read: String = ()
+
+    def step(self, letter: int) -> bool:
+        self._read += (letter,)
+        return self._answer(self._read)
+
+    def post(self) -> None:
+        self.pre()
+
+
+class _Departures(Oracle):  # type: ignore[misc]
+    def __init__(
+        self,
+        language: Automaton,
+        queries: SUL,
+        refuter_of: Callable[[Automaton], Refuter],
+        limit: int,
+        budget: Budget,
+    ) -> None:
+        super().__init__(list(range(len(language.alphabet))), queries)
+        self._language, self._refuter_of, self._limit, self._budget = (
+            language,
+            refuter_of,
+            limit,
+            budget,
+        )
+        self.proposal = language
+        self.departure: String | None = None
+
+    def _find(self, refuter: Refuter) -> String | None:
+        # A recogniser that is nearly right departs from a poor proposal where the language does.
+        hint = shortest_difference(refuter.automaton, self._language)
+        if hint and refuter.replays(hint):
+            return hint
+        for effort in range(EFFORTS):
+            if string := refuter.search(effort, self._budget.part(FIRST_TURN * GROWTH**effort)):
+                return refuter.shrink(string, self._budget.part(SHRINKING, share=0.5))
+            self._budget.spend(FIRST_TURN / 10)  # raises if the search was cut short
+        return refuter.last_resort()
+
+    def find_cex(self, hypothesis: Any) -> String | None:
+        if hypothesis.size > self._limit:
+            raise _TooLargeError
+        self.proposal, self.departure = (
+            from_aalpy(hypothesis, self._language.alphabet).minimal(),
+            None,
+        )
+        self.departure = self._find(self._refuter_of(self.proposal))
+        if self.departure and len(self.departure) > LONGEST_DEPARTURE:
+            raise _TooLargeError
+        return self.departure
+
+
+@fixed_arithmetic()
+def extract(
+    recogniser: Question | Accepts,
+    language: Automaton,
+    budget: Budget,
+    most_states: int = MOST_STATES,
+) -> Extraction:
+    """The empty string is outside every verdict, so it takes the language's answer."""
+
+    def refuter_of(proposal: Automaton) -> Refuter:
+        if isinstance(recogniser, Question):
+            return StateRefuter(dataclasses.replace(recogniser, automaton=proposal))
+        return QueryRefuter(proposal, recogniser)
+
+    accepts = recogniser.accepts if isinstance(recogniser, Question) else recogniser
+    queries = _Queries(accepts, language.accepting[0], budget)
+    oracle = _Departures(language, queries, refuter_of, most_states, budget)
+    try:
+        run_KV(
+            oracle.alphabet, queries, oracle, "dfa", cache_and_non_det_check=False, print_level=0
+        )
+        fits = True
+    except (OutOfBudgetError, _TooLargeError):
+        fits = False
+    return Extraction(
+        oracle.proposal, fits, oracle.departure, shortest_difference(oracle.proposal, language)
+    )

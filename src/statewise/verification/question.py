@@ -1,0 +1,121 @@
+"""What is asked of a network: a language, and the conventions that weights do not show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor
+
+from statewise.languages.automaton import Automaton
+from statewise.networks.reading import read_network
+from statewise.networks.recogniser import Recogniser
+from statewise.support.errors import InputError
+
+NONE = -1
+
+
+@dataclass(frozen=True)
+class Conventions:
+    inputs: tuple[str, ...] | None = None  # what each input stands for; by default the alphabet
+    start: str | None = None  # one of `inputs`, read before every string
+    end: str | None = None  # and after it
+    accept_class: int = 1
+    nonlinearity: Literal["tanh", "relu"] = "tanh"
+
+
+class Duties(NamedTuple):
+    """An automaton over the network's own tokens, which starts in state 0."""
+
+    moves: NDArray[np.int64]  # [state, token]: the next state, or NONE if the token cannot come
+    signs: NDArray[np.int64]  # the score must be above zero at 1, and must not be at -1; 0 is free
+
+
+@dataclass(frozen=True)
+class Question:
+    network: Recogniser
+    automaton: Automaton
+    conventions: Conventions
+    encoding: str
+    layout: Sequence[str]  # in words, what was read from the tensors
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        names = self.conventions.inputs or self.automaton.alphabet
+        return {name: number for number, name in enumerate(names)}
+
+    @cached_property
+    def symbol_tokens(self) -> list[int]:
+        return [self._numbers[symbol] for symbol in self.automaton.alphabet]
+
+    @cached_property
+    def frame(self) -> tuple[list[int], list[int]]:
+        """The tokens read before and after each string."""
+        start, end = self.conventions.start, self.conventions.end
+        return [self._numbers[start]] if start else [], [self._numbers[end]] if end else []
+
+    def tokens(self, string: Sequence[int]) -> list[int]:
+        return [*self.frame[0], *map(self.symbol_tokens.__getitem__, string), *self.frame[1]]
+
+    def accepts(self, string: Sequence[int]) -> bool:
+        return (self.network.score(self.tokens(string)) > 0) == self.conventions.accept_class
+
+    @cached_property
+    def signs(self) -> NDArray[np.int64]:
+        """The sign that the score should have in each state of the language's automaton."""
+        return np.where(np.array(self.automaton.accepting) == self.conventions.accept_class, 1, -1)
+
+    @cached_property
+    def duties(self) -> Duties:
+        """The states: before the start token, the empty string, the language's, and two ends."""
+        (before, after), first = self.frame, len(self.frame[0])
+        transitions = np.array(self.automaton.transitions) + first + 1
+        own = slice(first + 1, first + 1 + len(transitions))
+        moves = np.full((own.stop + 2, len(self._numbers)), NONE)
+        signs = np.zeros(len(moves), np.int64)
+        moves[0, before] = 1
+        moves[first, self.symbol_tokens] = transitions[0]
+        moves[own, self.symbol_tokens] = transitions
+        if after:
+            moves[own, after[0]] = own.stop + (self.signs > 0)
+            signs[own.stop :] = -1, 1
+        else:
+            signs[own] = self.signs
+        return Duties(moves, signs)
+
+    def assumptions(self) -> list[str]:
+        conventions = self.conventions
+        mapping = ", ".join(f"{name} → {number}" for name, number in self._numbers.items())
+        one_logit, first = self.network.head.out_features == 1, conventions.accept_class == 0
+        rule = "the logit is {}above 0" if one_logit else "logit 1 is {}above logit 0"
+        return [
+            *self.layout,
+            f"{self.encoding} inputs: {mapping}",
+            f"start symbol {conventions.start}" if conventions.start else "no start symbol",
+            f"end symbol {conventions.end}" if conventions.end else "no end symbol",
+            "it accepts when " + rule.format("not " * first),
+        ]
+
+
+def check_conventions(conventions: Conventions, alphabet: Sequence[str]) -> None:
+    names = conventions.inputs or alphabet
+    if len(set(names)) < len(names):
+        raise InputError("--inputs names an input twice")
+    if missing := [symbol for symbol in alphabet if symbol not in names]:
+        raise InputError(f"--inputs lacks the symbols {' '.join(missing)}")
+    for option, name in ("--start", conventions.start), ("--end", conventions.end):
+        if name is not None and (name not in names or name in alphabet):
+            raise InputError(f"{option} {name!r} must be one of --inputs, and not in the alphabet")
+    if conventions.accept_class not in (0, 1):
+        raise InputError("--accept-class must be 0 or 1")
+    if conventions.nonlinearity not in ("tanh", "relu"):
+        raise InputError("--nonlinearity must be tanh or relu")
+
+
+def pose(tensors: Mapping[str, Tensor], automaton: Automaton, conventions: Conventions) -> Question:
+    check_conventions(conventions, automaton.alphabet)
+    tokens = len(conventions.inputs or automaton.alphabet)
+    network, encoding, layout = read_network(tensors, tokens, conventions.nonlinearity)
+    return Question(network, automaton, conventions, encoding, layout)

@@ -1,0 +1,116 @@
+"""Find a short string that a recogniser gets wrong, and replay it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from statewise.languages.automaton import Automaton, String
+from statewise.verification import probes
+from statewise.verification.budget import Budget, OutOfBudgetError
+from statewise.verification.question import Question
+from statewise.verification.searching import CLEAR, Searcher
+
+CUTS_AT_ONCE = 48
+
+
+class Refuter(ABC):
+    def __init__(self, automaton: Automaton, accepts: Callable[[String], bool]) -> None:
+        self.automaton, self.accepts = automaton, accepts
+
+    @abstractmethod
+    def _suspects(self, effort: int, budget: Budget) -> Iterator[String]: ...
+
+    @abstractmethod
+    def _look_wrong(self, strings: Sequence[String], budget: Budget) -> NDArray[np.bool_]:
+        """For strings of one length."""
+
+    def replays(self, string: String) -> bool:
+        return self.accepts(string) != self.automaton.accepts(string)
+
+    def search(self, effort: int, budget: Budget) -> String | None:
+        """Each `effort`, counted from 0, looks further than the last."""
+        with suppress(OutOfBudgetError):
+            return next(filter(self.replays, self._suspects(effort, budget)), None)
+        return None
+
+    def last_resort(self) -> String | None:
+        """A counterexample that `search` held back in the hope of a clearer one."""
+        return None
+
+    def shrink(self, string: String, budget: Budget) -> String:
+        """Cut out ever smaller pieces while the string stays wrong."""
+        size = len(string) // 2
+        with suppress(OutOfBudgetError):
+            while size:
+                places = np.linspace(0, len(string) - size, CUTS_AT_ONCE).astype(int)
+                budget.spend(0.1 * CUTS_AT_ONCE * len(string))
+                cut = list(dict.fromkeys(string[:at] + string[at + size :] for at in places))
+                wrong = (
+                    one
+                    for one, looks in zip(cut, self._look_wrong(cut, budget), strict=True)
+                    if looks
+                )
+                if shorter := next(filter(self.replays, wrong), None):
+                    string, size = shorter, min(size, len(shorter) - 1)
+                else:
+                    size = size - 1 if size <= 6 else size // 2
+        return string
+
+
+class StateRefuter(Refuter):
+    """For a network whose states can be seen."""
+
+    def __init__(self, question: Question, accepts: Callable[[String], bool] | None = None) -> None:
+        super().__init__(question.automaton, accepts or question.accepts)
+        self._searcher, self._accept_class = Searcher(question), question.conventions.accept_class
+
+    def _suspects(self, effort: int, budget: Budget) -> Iterator[String]:
+        searcher, spacing = self._searcher, 0.03 / 3**effort
+        searches: list[Callable[[Budget], Iterator[String]]] = [
+            lambda part: searcher.explore(searcher.from_start(), spacing, 200 * 2**effort, part),
+            lambda part: searcher.sample(min(64 * 2**effort, 2048), 96, part),
+            lambda part: searcher.pump(6 * 2**effort, 3 * spacing, part),
+            searcher.roam,
+        ]
+        for search, share in zip(searches, (0.25, 0.2, 0.55, 1), strict=True):
+            with suppress(OutOfBudgetError):
+                yield from search(budget.part(share=share))
+
+    def _look_wrong(self, strings: Sequence[String], budget: Budget) -> NDArray[np.bool_]:
+        scores = self._searcher.scores(strings, budget)
+        members = np.array([self.automaton.accepts(string) for string in strings])
+        wrong: NDArray[np.bool_] = ((scores > 0) == self._accept_class) != members
+        return wrong & (abs(scores) > CLEAR)
+
+    def last_resort(self) -> String | None:
+        string = self._searcher.marginal
+        return string if string and self.replays(string) else None
+
+
+class QueryRefuter(Refuter):
+    """For anything that answers yes or no."""
+
+    def _candidates(self, effort: int) -> Iterator[String]:
+        automaton, rng = self.automaton, np.random.default_rng(effort)
+        yield from probes.all_short(automaton, 100 * 3**effort)
+        for length in 8 << effort, 24 << effort:
+            yield from probes.drawn(automaton, min(length, 2048), 30, rng)
+        endings = probes.endings(automaton)
+        for way_in, cycle in probes.loops(automaton, 3 + effort):
+            for ending in endings:
+                yield way_in + cycle * min(32 * 4**effort, 100_000 // len(cycle)) + ending
+
+    def _suspects(self, effort: int, budget: Budget) -> Iterator[String]:
+        for string in self._candidates(effort):
+            budget.spend(10 + len(string))
+            yield string
+
+    def _look_wrong(self, strings: Sequence[String], budget: Budget) -> NDArray[np.bool_]:
+        for index, string in enumerate(strings):
+            budget.spend(10 + len(string))
+            if self.replays(string):
+                return np.array([place == index for place in range(len(strings))])
+        return np.zeros(len(strings), bool)

@@ -1,0 +1,106 @@
+"""A verdict, with all that a user needs to read it rightly."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from statewise.languages.automaton import Automaton, String
+from statewise.languages.sampling import Sampler
+from statewise.networks.arithmetic import fixed_arithmetic
+from statewise.support.errors import InputError
+from statewise.verification import dynamics
+from statewise.verification.budget import Budget
+from statewise.verification.certificate import subject_digest, write_certificate
+from statewise.verification.deciding import Prover, decide
+from statewise.verification.question import Question
+from statewise.verification.refuting import QueryRefuter, StateRefuter
+
+Accepts = Callable[[String], bool]
+NEAR_CHANCE, NEARLY_ALWAYS_WRONG = 0.7, 0.1
+SHORT_LENGTHS, STRINGS_A_LENGTH = 4, 8
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """It covers every string of length 1 or more."""
+
+    verdict: Literal["proved", "refuted", "unknown"]
+    counterexample: list[str] | None = None
+    counterexample_in_language: bool | None = None
+    certificate: Path | None = None
+    regions: int | None = None
+    accepts_empty: bool | None = None
+    assumptions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def check_seconds(seconds: float) -> None:
+    if not 0 < seconds < 1e7:
+        raise InputError(f"the time limit must be a positive number of seconds, not {seconds}")
+
+
+def _misreading(automaton: Automaton, accepts: Accepts) -> list[str]:
+    """Judge it on the shortest members and non-members, with equal weight on each class."""
+    shares, rng, longest = [], np.random.default_rng(0), min(len(automaton.accepting) + 8, 100)
+    for member in True, False:
+        sampler = Sampler(automaton, member, longest)
+        lengths = [n for n in range(1, longest + 1) if sampler.has(n)][:SHORT_LENGTHS]
+        strings = {one for n in lengths for one in sampler.draw(n, STRINGS_A_LENGTH, rng)}
+        if strings:
+            shares.append(np.mean([accepts(string) == member for string in strings]))
+    accuracy = np.mean(shares)
+    if accuracy <= NEARLY_ALWAYS_WRONG:
+        advice = (
+            "Does the other class accept (--accept-class), or are the symbols in another order?"
+        )
+    elif accuracy <= NEAR_CHANCE:
+        advice = "Unless it is untrained, check --inputs, --start, --end and --nonlinearity."
+    else:
+        return []
+    return [f"It is right on {accuracy:.0%} of short strings, so it was probably misread. {advice}"]
+
+
+def _refuted(verdict: Verdict, automaton: Automaton, string: String, accepts: Accepts) -> Verdict:
+    return replace(
+        verdict,
+        verdict="refuted",
+        counterexample=[automaton.alphabet[symbol] for symbol in string],
+        counterexample_in_language=automaton.accepts(string),
+        notes=_misreading(automaton, accepts),
+    )
+
+
+@fixed_arithmetic()
+def judge(
+    question: Question,
+    budget: Budget,
+    certificate_stem: Path,
+    prove: bool = True,
+    replay: Accepts | None = None,
+) -> Verdict:
+    """A certificate goes to `certificate_stem`, with a digest of its subject and .json added."""
+    provable = dynamics.can_take(question.network)
+    prover = Prover(question) if prove and provable else None
+    string, proof = decide(StateRefuter(question, replay), prover, budget)
+    common = Verdict(
+        "unknown", accepts_empty=question.accepts(()), assumptions=question.assumptions()
+    )
+    if string:
+        return _refuted(common, question.automaton, string, replay or question.accepts)
+    if proof:
+        path = Path(f"{certificate_stem}-{subject_digest(question)}.json")
+        write_certificate(path, question, proof)
+        return replace(common, verdict="proved", certificate=path, regions=len(proof.trees))
+    limit = (
+        f"No proof was attempted: the prover takes one layer of up to {dynamics.MOST_UNITS} units."
+    )
+    return replace(common, notes=[] if provable else [limit])
+
+
+def judge_by_queries(automaton: Automaton, accepts: Accepts, budget: Budget) -> Verdict:
+    string = decide(QueryRefuter(automaton, accepts), None, budget).counterexample
+    unknown = Verdict("unknown", notes=["No proof was attempted: a function shows no weights."])
+    return _refuted(unknown, automaton, string, accepts) if string else unknown

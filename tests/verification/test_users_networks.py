@@ -1,0 +1,243 @@
+"""Networks as people write and save them, through `statewise.verify` and `statewise.extract`."""
+
+import pytest
+import torch
+from networks_by_hand import drifting, of_automaton, question_of, upset_by_ones
+from safetensors.torch import save_file
+from torch import nn
+
+import statewise
+from statewise.experiments.handset import handset_network
+from statewise.languages.catalogue import named
+
+UNIT = handset_network().state_dict()
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def with_unit(module, rnn, head):
+    for own, tensor in zip([*rnn.parameters(), *head.parameters()], UNIT.values(), strict=True):
+        own.data[:] = tensor
+    return module
+
+
+class Packed(nn.Module):
+    """Floats, batch first, with lengths and dropout, giving log-probabilities."""
+
+    def __init__(self):
+        super().__init__()
+        self.lstm, self.fc, self.drop = (
+            nn.LSTM(1, 1, batch_first=True),
+            nn.Linear(1, 2),
+            nn.Dropout(),
+        )
+        with_unit(self, self.lstm, self.fc)
+
+    def forward(self, x, lengths):
+        _, (h, _) = self.lstm(nn.utils.rnn.pack_padded_sequence(x[..., None], lengths, True))
+        return self.fc(self.drop(h[-1])).log_softmax(-1)
+
+
+class Stepped(nn.Module):
+    """An embedding, an LSTMCell and a learned start, giving probabilities after every symbol."""
+
+    def __init__(self, rows=(0.0, 1.0), odd_start=False):
+        super().__init__()
+        self.table = nn.Embedding.from_pretrained(torch.tensor(rows)[:, None])
+        self.cell, self.out = nn.LSTMCell(1, 1), nn.Linear(1, 2)
+        self.h0, self.c0 = (nn.Parameter(torch.full((1, 1), 0.75 * odd_start)) for _ in range(2))
+        with_unit(self, self.cell, self.out)
+
+    def forward(self, tokens):
+        state, outputs = (self.h0, self.c0), []
+        for x in self.table(tokens).unbind(1):
+            state = self.cell(x, state)
+            outputs.append(self.out(state[0]).softmax(-1))
+        return torch.stack(outputs, 1), state
+
+
+class Plain(nn.Module):
+    """One-hot and time first, with one logit."""
+
+    def __init__(self, rnn, after=lambda states: states[-1]):
+        super().__init__()
+        self.rnn, self.head, self.after = rnn, nn.Linear(rnn.hidden_size, 1), after
+
+    def forward(self, x):
+        return self.head(self.after(self.rnn(x)[0]))
+
+
+@pytest.mark.parametrize("kind", [Packed, Stepped])
+def test_a_module_and_its_checkpoint_are_proved(kind):
+    module = kind()
+    assert statewise.verify(module, "parity").certificate.exists()
+    assert module.training
+    optimiser = torch.optim.Adam(module.parameters(), lr=0)
+    sum(one.sum() for one in module.parameters()).backward()
+    optimiser.step()
+    weights = {f"module.{name}": tensor for name, tensor in module.state_dict().items()}
+    notes = {"epoch": 3, "loss": torch.tensor(0.1), "rng": torch.get_rng_state()}
+    torch.save({"model": weights, "optimiser": optimiser.state_dict(), **notes}, "saved.pt")
+    assert statewise.verify("saved.pt", "parity").verdict == "proved"
+
+
+def test_a_learned_start_is_used():
+    inverted = Stepped(odd_start=True)
+    verdict = statewise.verify(inverted, "parity")
+    assert (verdict.verdict, verdict.accepts_empty) == ("refuted", True)
+    assert "the hidden state starts at h0" in verdict.assumptions
+    assert "probably misread" in verdict.notes[0]
+    assert "--accept-class" in verdict.notes[0]
+    assert statewise.verify(inverted, "parity", accept_class=0).verdict == "proved"
+
+
+def test_start_end_and_padding_symbols():
+    """Here <s> and </s> both count as a 1, so they cancel only if both are read."""
+    module = Stepped(rows=(9.0, 1.0, 0.0, 1.0, 1.0))
+    with pytest.raises(statewise.InputError, match=r"table\.weight has 5 inputs.*--inputs"):
+        statewise.verify(module, "parity")
+    inputs = "<pad> 1 0 <s> </s>"
+    assert (
+        statewise.verify(module, "parity", inputs=inputs, start="<s>", end="</s>").verdict
+        == "proved"
+    )
+    for one in {"start": "<s>"}, {"end": "</s>"}:
+        assert statewise.verify(module, "parity", inputs=inputs, **one).verdict == "refuted"
+        assert (
+            statewise.verify(module, "parity", inputs=inputs, accept_class=0, **one).verdict
+            == "proved"
+        )
+
+
+def test_relu_is_read_from_a_module_and_is_an_option_for_a_file():
+    """After a 0 its state is 3, which tanh would squash below the threshold of 2."""
+    module = Plain(nn.RNN(2, 1, nonlinearity="relu", bias=False))
+    for parameter, values in zip(
+        module.parameters(), ([[3.0, -1]], [[0.0]], [[-1.0]], [2.0]), strict=True
+    ):
+        parameter.data[:] = torch.tensor(values)
+    ends_in_1 = {"language": "regex:.*1", "alphabet": "01"}
+    assert statewise.verify(module, **ends_in_1).verdict == "proved"
+    save_file(module.state_dict(), "relu.safetensors")
+    assert statewise.verify("relu.safetensors", **ends_in_1).verdict == "refuted"
+    assert (
+        statewise.verify("relu.safetensors", **ends_in_1, nonlinearity="relu").verdict == "proved"
+    )
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        lambda states: states.mean(0),
+        lambda states: states[-1].relu(),
+        lambda states: states[:100][-1],
+    ],
+)
+def test_a_forward_that_does_something_else_is_refused(after):
+    torch.manual_seed(0)
+    with pytest.raises(statewise.InputError, match="does not match our reading"):
+        statewise.verify(Plain(nn.GRU(2, 4), after), "parity")
+
+
+def test_an_unusual_call_can_be_given():
+    class Keyed(Packed):
+        def forward(self, batch):
+            return super().forward(batch.get("bits"), batch.get("lengths"))
+
+    module = Keyed()
+    with pytest.raises(statewise.InputError, match="forward="):
+        statewise.verify(module, "parity")
+    call = lambda tokens: module({"bits": tokens[None].float(), "lengths": [len(tokens)]})  # noqa: E731
+    assert statewise.verify(module, "parity", forward=call).verdict == "proved"
+
+
+@pytest.mark.parametrize("layer", [nn.RNN, nn.GRU, nn.LSTM])
+def test_a_stacked_network_is_searched(layer):
+    torch.manual_seed(0)
+    module = Plain(layer(2, 3, num_layers=2))
+    string = list(map(int, statewise.verify(module, "parity").counterexample))
+    assert bool(module(torch.eye(2)[string]) > 0) != sum(string) % 2
+    module.head.bias.data[:] = 9
+    verdict = statewise.verify(module, "regex:.*", alphabet="01", seconds=0.5)
+    assert verdict.verdict == "unknown"
+    assert "No proof was attempted" in verdict.notes[0]
+
+
+def test_a_function_is_searched_and_extracted():
+    def flawed(symbols):
+        return symbols.count("1") % 2 == 1 and "0" * 25 not in "".join(symbols)
+
+    assert sorted(statewise.verify(flawed, "parity").counterexample) == ["0"] * 25 + ["1"]
+    assert (
+        statewise.verify(lambda symbols: symbols.count("1") % 2, "parity", seconds=0.3).verdict
+        == "unknown"
+    )
+    learned = statewise.extract(
+        lambda symbols: "000" not in "".join(symbols), "tomita-7", seconds=60
+    )
+    assert (learned.fits, learned.automaton, learned.difference) == (
+        True,
+        named("tomita-4").automaton,
+        (0, 0, 0),
+    )
+    with pytest.raises(statewise.InputError, match="True or False"):
+        statewise.verify(lambda symbols: 0.3, "parity")
+
+
+@pytest.mark.parametrize("language", ["tomita-3", "tomita-7", "reber"])
+def test_extraction_finds_the_automaton_that_a_network_was_built_from(language):
+    save_file(of_automaton(named(language).automaton), "built.safetensors")
+    learned = statewise.extract("built.safetensors", language, seconds=60)
+    assert learned == (named(language).automaton, True, None, None)
+
+
+def test_extraction_sees_a_rare_flaw_and_admits_when_no_small_automaton_fits():
+    save_file(upset_by_ones(8), "rare.safetensors")
+    learned = statewise.extract("rare.safetensors", "parity", seconds=60)
+    assert learned.fits
+    assert question_of(upset_by_ones(8)).accepts(learned.difference) != sum(learned.difference) % 2
+    save_file(drifting(1e-4), "drift.safetensors")
+    assert not statewise.extract("drift.safetensors", "parity", seconds=60).fits
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        (
+            {"norm.weight": torch.ones(1), "scale": torch.ones(())},
+            "no place(?=.*norm.weight)(?=.*scale)",
+        ),
+        ({"project.weight": torch.ones(1, 2)}, "no place.*project.weight"),
+        ({"middle.weight": torch.ones(1, 1)}, "no place.*middle.weight"),
+        ({"rnn.weight_hh_l0_reverse": torch.ones(4, 1)}, "bidirectional.*weight_hh_l0_reverse"),
+        ({"other.weight_hh_l0": torch.ones(4, 1)}, "one RNN, GRU or LSTM.*other.weight_hh_l0"),
+        ({"rnn.bias_hh_l0": None}, "rnn.bias_hh_l0 is missing"),
+        ({"rnn.bias_hh_l0": torch.ones(5)}, r"rnn.bias_hh_l0 has shape \[5\]"),
+        ({"rnn.weight_hh_l0": torch.ones(2, 1)}, "fits no RNN"),
+        ({"rnn.weight_ih_l0": torch.ones(4, 3)}, "3 inputs, which does not fit 2 symbols"),
+        ({"head.weight": torch.ones(7, 1)}, "1 or 2 logits"),
+        ({"head.bias": torch.tensor([0, torch.nan])}, "head.bias holds NaN"),
+        ({"steps": torch.tensor(3)}, "steps is not an ordinary tensor of floats"),
+    ],
+)
+def test_what_cannot_be_read_is_refused_by_name(changes, message):
+    tensors = {name: tensor for name, tensor in (UNIT | changes).items() if tensor is not None}
+    save_file(tensors, "model.safetensors")
+    torch.save({"state_dict": tensors}, "model.pt")
+    for path in "model.safetensors", "model.pt":
+        with pytest.raises(statewise.InputError, match=message):
+            statewise.verify(path, "parity")
+
+
+def test_a_file_cannot_run_code(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    torch.save(UNIT | {"trap": Trap()}, "trap.pt")
+    with pytest.raises(statewise.InputError, match=r"could run code.*state_dict"):
+        statewise.verify("trap.pt", "parity")
+    assert not (tmp_path / "ran").exists()
