@@ -107,7 +107,7 @@ def _parity(
 def _reber(repeats: int) -> None:
     settings, training = (
         RecognitionStrings(),
-        Training(steps=500, clip=0, curriculum=0, final_rate=1),
+        Training(steps=500, clip=0, label_smoothing=0, curriculum=0, final_rate=1),
     )
     lengths = settings.train_length, settings.train_length + 1
     splits = recognition_splits(named("embedded-reber"), lengths, (settings.train_per_length, 1), 0)

@@ -68,7 +68,9 @@ def test_loss_and_gradients_equal_torch(cell, hidden, lengths, inputs, classes, 
 
 @pytest.mark.parametrize("cell", CELLS)
 @pytest.mark.parametrize("hidden", LAYOUTS)
-@pytest.mark.parametrize("optimiser", [Optimiser(), Optimiser(weight_decay=0.01, clip=0.05)])
+@pytest.mark.parametrize(
+    "optimiser", [Optimiser(), Optimiser(weight_decay=0.01, clip=0.05, label_smoothing=0.2)]
+)
 def test_training_follows_torch_and_loads_into_plain_modules(cell, hidden, optimiser):
     examples = random_examples([3, 8, 1, 5, 5, 2, 7, 4], symbols=3, classes=4)
     batches = np.array([[0, 1, 2], [3, 4, 5], [6, 7, 7]], np.int32)

@@ -1,6 +1,6 @@
 """What the experiments on small networks share: a block of seeds, trained together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ FIRST_SHARE = 0.05  # of the strings, with which a curriculum starts
 
 def populate(networks: Sequence[Classifier], settings: Optimising, engine: Engine) -> Population:
     """`auto` means the kernels: on networks this small they beat a GPU too."""
-    optimiser = Optimiser(settings.weight_decay, settings.clip)
+    optimiser = Optimiser(settings.weight_decay, settings.clip, settings.label_smoothing)
     if engine == "plain":
         return PlainPopulation(networks, optimiser)
     from statewise.networks.fast_population import FastPopulation  # Numba is slow to import
@@ -58,13 +58,7 @@ class Curriculum:
         return chosen
 
 
-def fit(
-    population: Population,
-    examples: Examples,
-    training: Training,
-    label: str,
-    after_round: Callable[[int], None] = lambda steps_taken: None,
-) -> History:
+def fit(population: Population, examples: Examples, training: Training, label: str) -> History:
     falling = (1 + np.cos(np.pi * np.arange(training.steps) / training.steps)) / 2
     shares = training.final_rate + (1 - training.final_rate) * falling
     rates = (training.learning_rate * shares).astype(np.float32)
@@ -72,7 +66,6 @@ def fit(
     for start in progress(range(0, training.steps, STEPS_AT_ONCE), label, "round"):
         steps = range(start, min(start + STEPS_AT_ONCE, training.steps))
         histories.append(population.train(examples, curriculum.batches(steps), rates[steps]))
-        after_round(steps.stop)
     return History(*(np.concatenate(parts, axis=1) for parts in zip(*histories, strict=True)))
 
 

@@ -1,8 +1,6 @@
 """Can a network tell a language's members from near misses, well past its training lengths?"""
 
-import copy
 import json
-import math
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +26,6 @@ from statewise.support.errors import InputError
 from statewise.support.files import checksums, read_text, write_text
 
 LANGUAGE_FILE = "language.json"
-CHECKS = 16
 
 
 def prepare(job: RecognitionStringsJob, out: Path) -> dict[str, str]:
@@ -89,30 +86,6 @@ class _Split:
         return list(np.mean([right[:, side].mean(axis=1) for side in sides], axis=0))
 
 
-class _Checkpoints:
-    """Each network's best weights on the validation strings; of equals, the latest.
-
-    How fast a state drifts on long strings wanders during training, unseen by the training loss.
-    """
-
-    def __init__(self, population: Population, validation: _Split, steps: int) -> None:
-        self._population, self._validation = population, validation
-        rounds = [*range(blocks.STEPS_AT_ONCE, steps, blocks.STEPS_AT_ONCE), steps]
-        later = rounds[len(rounds) // 3 :]
-        self._due = set(later[:: -math.ceil(len(later) / CHECKS)])
-        self.networks = list(copy.deepcopy(population.networks()))
-        self.accuracies, self.steps = [0.0] * len(self.networks), [0] * len(self.networks)
-
-    def check(self, step: int) -> None:
-        if step not in self._due:
-            return
-        accuracies = self._validation.accuracy(self._validation.right(self._population))
-        for index, network in enumerate(self._population.networks()):
-            if accuracies[index] >= self.accuracies[index]:
-                self.networks[index] = copy.deepcopy(network)
-                self.accuracies[index], self.steps[index] = accuracies[index], step
-
-
 @fixed_arithmetic()
 def run(job: RecognitionJob, data: Path, out: Path) -> Results:
     automaton, about = (
@@ -129,20 +102,17 @@ def run(job: RecognitionJob, data: Path, out: Path) -> Results:
         for seed in job.seeds
     ]
     population = blocks.populate(networks, job.training, job.engine)
-    best = _Checkpoints(population, validation, job.training.steps)
     label = f"{language.name}, {job.cell}, hidden {job.hidden}"
-    history = blocks.fit(population, train.examples, job.training, label, best.check)
+    history = blocks.fit(population, train.examples, job.training, label)
 
-    population = blocks.populate(best.networks, job.training, job.engine)
     right, train_length = test.right(population), int(train.lengths.max())
     kinds, lengths = sorted(set(test.kinds.tolist())), sorted(set(test.lengths.tolist()))
     metrics: dict[str, list[Any]] = {
         "test_accuracy": test.accuracy(right),
         "long_test_accuracy": test.accuracy(right, test.lengths > train_length),
         **{f"test_{kind}_accuracy": test.accuracy(right, test.kinds == kind) for kind in kinds},
-        "validation_accuracy": best.accuracies,
+        "validation_accuracy": validation.accuracy(validation.right(population)),
         "train_accuracy": train.accuracy(train.right(population)),
-        "selected_step": best.steps,
     }
     parts = {"accuracy": np.full(len(test.kinds), True)}
     parts |= {f"{kind}_accuracy": test.kinds == kind for kind in kinds}

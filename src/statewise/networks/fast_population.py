@@ -97,11 +97,8 @@ class FastPopulation:
         span = self._shape.span
         bench = self._bench_for(examples, int(examples.lengths[batches].sum(axis=1).max()))
         trees = packs.make_batches(examples, batches.ravel(), batches.shape[1], span)
-        settings = (
-            self._steps_taken,
-            float(self._optimiser.weight_decay),
-            float(self._optimiser.clip),
-        )
+        decay, clip, smoothing = map(float, self._optimiser)
+        settings = self._steps_taken, decay, clip, smoothing
         totals = np.empty((len(self._packs), len(rates), 2, LANES), np.float32)
         for pack, rows in zip(self._packs, totals, strict=True):
             packs.train(bench, pack, trees, rates, settings, rows.reshape(len(rates), -1))

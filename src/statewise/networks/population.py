@@ -16,10 +16,11 @@ SYMBOLS_AT_ONCE = 4096  # bounds the memory of scoring
 
 
 class Optimiser(NamedTuple):
-    """Adam's settings, apart from its rate. A `clip` of zero clips nothing."""
+    """The settings of a step, apart from its rate. A `clip` of zero clips nothing."""
 
     weight_decay: float = 0.0
     clip: float = 0.0
+    label_smoothing: float = 0.0
 
 
 class History(NamedTuple):
@@ -55,7 +56,7 @@ class PlainPopulation:
     def __init__(self, networks: Sequence[Classifier], optimiser: Optimiser) -> None:
         self.device = best_device().type
         self._networks = networks
-        self._clip = optimiser.clip
+        self._clip, self._smoothing = optimiser.clip, optimiser.label_smoothing
         self._optimisers = [
             torch.optim.Adam(network.parameters(), weight_decay=optimiser.weight_decay)
             for network in networks
@@ -82,7 +83,9 @@ class PlainPopulation:
                 symbols, targets = padded[step % len(padded)]
                 due = targets != NO_TARGET
                 logits = network(symbols)[due]
-                loss = nn.functional.cross_entropy(logits, targets[due])
+                loss = nn.functional.cross_entropy(
+                    logits, targets[due], label_smoothing=self._smoothing
+                )
                 optimiser.zero_grad()
                 loss.backward()
                 if self._clip:

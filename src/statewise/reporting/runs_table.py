@@ -1,10 +1,10 @@
 """runs.csv: a row a run."""
 
-import csv
-import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+import pandas
 
 from statewise.reporting.records import StoredRun
 from statewise.support.files import write_text
@@ -14,12 +14,8 @@ _LEADING = ("run_id", "task", "recipe", "cell", "hidden", "seed", "epochs")
 
 def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     """A column for every key of any row. None is an empty cell."""
-    text = io.StringIO()
-    columns = dict.fromkeys(key for row in rows for key in row)
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    write_text(path, text.getvalue())
+    table = pandas.DataFrame(rows, dtype=object)  # whole numbers stay whole beside empty cells
+    write_text(path, table.to_csv(index=False, lineterminator="\n"))
 
 
 def write_runs_table(path: Path, runs: Sequence[StoredRun]) -> None:

@@ -25,6 +25,7 @@ class Optimising(Settings):
     learning_rate: Rate = 0.02
     weight_decay: Size = 0.0
     clip: Size = 1.0
+    label_smoothing: Share = 0.0
     forget_bias: float = 0.0
 
 
@@ -32,13 +33,14 @@ class Training(Optimising):
     """How a recogniser is trained. A `batch_size` of null takes all strings as one batch."""
 
     learning_rate: Rate = 0.03
-    weight_decay: Size = 1e-5
+    weight_decay: Size = 3e-6
     clip: Size = 0.05
+    label_smoothing: Share = 0.2
     forget_bias: float = 2.0
-    steps: Steps = 12_000
+    steps: Steps = 20_000
     batch_size: Batch | None = 64
-    final_rate: Share = 0.1
-    curriculum: Share = 0.4
+    final_rate: Share = 0.0
+    curriculum: Share = 0.5
 
 
 class ParityTraining(Training):
@@ -46,6 +48,7 @@ class ParityTraining(Training):
 
     weight_decay: Size = 0.001
     clip: Size = 0.0
+    label_smoothing: Share = 0.0
     forget_bias: float = 0.0
     steps: Steps = 2000
     batch_size: Batch | None = None

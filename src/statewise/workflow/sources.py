@@ -79,7 +79,7 @@ REPORT_SOURCE = ("reporting/**/*.py", "reporting/templates/*", "support/spelling
 
 TRAINING_PACKAGES = ("llvmlite", "numba", "numpy", "torch")
 VERDICT_PACKAGES = ("aalpy", "numpy", "torch")
-REPORT_PACKAGES = ("jinja2", "matplotlib", "networkx", "scipy")
+REPORT_PACKAGES = ("jinja2", "matplotlib", "networkx", "pandas", "scipy")
 
 
 def digest(text: str) -> str:

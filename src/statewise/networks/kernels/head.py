@@ -53,32 +53,34 @@ def answer(shape: Shape, head: Affine, nodes: Indices, tape: Tape, work: HeadTap
 
 @kernel
 def cross_entropy(
-    shape: Shape, targets: Matrix, answers: int, work: HeadTape
+    shape: Shape, targets: Matrix, answers: int, smoothing: float, work: HeadTape
 ) -> tuple[Lanes, Lanes]:
     """The summed loss and right answers; the mean loss's gradient replaces `work.logits`.
 
     `targets` is one row of classes, padded with -1 to a whole vector.
     """
-    logits = work.by_class
+    logits, spread = work.by_class, smoothing / shape.classes
     transpose(logits, work.logits, shape.span, answers, shape.classes)
     loss = right = broadcast(0.0)
     for vector in range(vectors_in(answers, shape.span)):
         target = load(targets, 0, vector)
-        chosen = total = broadcast(0.0)
+        chosen = every = total = broadcast(0.0)
         top = rival = broadcast(_LOWEST)
         for label in range(shape.classes):
             logit, wanted = load(logits, label, vector), equals(target, label)
             top, rival = at_least(logit, top), at_least(fma(wanted, _LOWEST, logit), rival)
-            chosen = fma(wanted, logit, chosen)
+            chosen, every = fma(wanted, logit, chosen), every + logit
         for label in range(shape.classes):
             odds = exp(load(logits, label, vector) - top)
             store(logits, label, vector, odds)
             total = total + odds
         real = exceeds(target, -1.0)
-        loss = fma(real, top - chosen + log(total), loss)
+        aimed_at = fma(chosen, 1 - smoothing, every * spread)
+        loss = fma(real, top - aimed_at + log(total), loss)
         right = fma(real, exceeds(chosen, rival), right)
         for label in range(shape.classes):
-            error = load(logits, label, vector) / total - equals(target, label)
+            aim = fma(equals(target, label), 1 - smoothing, spread)
+            error = load(logits, label, vector) / total - aim
             store(logits, label, vector, error * real * (1 / answers))
     transpose(work.logits, logits, shape.span, shape.classes, answers)
     return loss, right

@@ -83,7 +83,7 @@ def train(
     pack: Pack,
     batches: list[Batch],
     rates: Matrix,
-    settings: tuple[int, float, float],
+    settings: tuple[int, float, float, float],
     history: Matrix,
 ) -> None:
     """Take a step at each rate, cycling through `batches`.
@@ -91,12 +91,14 @@ def train(
     Row s of `history` gets a vector of summed losses and one of right answers, from before step s.
     """
     shape, encodings, tape, head_tape = bench
-    steps_taken, decay, clip = settings
+    steps_taken, decay, clip, smoothing = settings
     span, units = shape.span, shape.units
     for step in range(len(rates)):
         batch = batches[step % len(batches)]
         _answer(bench, pack, batch)
-        loss, right = head.cross_entropy(shape, batch.targets, len(batch.nodes), head_tape)
+        loss, right = head.cross_entropy(
+            shape, batch.targets, len(batch.nodes), smoothing, head_tape
+        )
         store(history, step, 0, loss)
         store(history, step, 1, right)
         transpose(pack.head.flipped, pack.head.weight, span, units, shape.classes)
