@@ -72,8 +72,12 @@ class _Split:
         self.labels, self.kinds, self.lengths = map(np.array, columns)
         self.examples = examples_of(items)
 
+    def margins(self, population: Population) -> NDArray[np.float32]:
+        """[network, string]: by how much the right class's logit exceeds the other."""
+        logits = population.logits(self.examples)
+        return np.asarray((logits[..., 1] - logits[..., 0]) * (2 * self.labels - 1))
+
     def right(self, population: Population) -> NDArray[np.bool_]:
-        """[network, string]"""
         return np.asarray(blocks.accepts(population, self.examples) == self.labels)
 
     def accuracy(
@@ -112,6 +116,8 @@ def run(job: RecognitionJob, data: Path, out: Path) -> Results:
         "long_test_accuracy": test.accuracy(right, test.lengths > train_length),
         **{f"test_{kind}_accuracy": test.accuracy(right, test.kinds == kind) for kind in kinds},
         "validation_accuracy": validation.accuracy(validation.right(population)),
+        # It breaks ties between seeds that are perfect on the validation strings.
+        "validation_margin": list(validation.margins(population).min(axis=1)),
         "train_accuracy": train.accuracy(train.right(population)),
     }
     parts = {"accuracy": np.full(len(test.kinds), True)}

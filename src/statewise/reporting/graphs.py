@@ -96,7 +96,8 @@ def draw_automaton(axes: Axes, automaton: Mapping[str, Any]) -> bool:
 
     places = networkx.kamada_kawai_layout(graph)
     typical = np.median([math.dist(places[a], places[b]) for a, b in graph.edges] or [1])
-    places = {one: 1.5 * place / typical for one, place in places.items()}
+    start_on_the_left = np.array([-1 if places[0][0] > 0 else 1, 1])
+    places = {one: 1.5 * start_on_the_left * place / typical for one, place in places.items()}
     corners = np.array([[-1.1], [1.1]]) + np.quantile(list(places.values()), [0, 1], axis=0)
     size = float(np.clip(62 / np.ptp(corners, axis=0).max(), 4.5, 10))
 

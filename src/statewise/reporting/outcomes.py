@@ -49,7 +49,8 @@ def outcomes_figure(name: str, groups: Groups) -> Figure:
     caption = (
         "What became of each seed. Dark blue is right on every string, by proof. The paler blues "
         "may be right: no counterexample was found, and a proof was either not found or not "
-        "attempted. The rest are wrong on some string."
+        "attempted. The rest are wrong on some string. To fit is to get every training "
+        "string right."
     )
     return Figure(name, caption, figure)
 

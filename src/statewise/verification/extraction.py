@@ -90,9 +90,11 @@ class _Departures(Oracle):  # type: ignore[misc]
         if hint and refuter.replays(hint):
             return hint
         for effort in range(EFFORTS):
-            if string := refuter.search(effort, self._budget.part(FIRST_TURN * GROWTH**effort)):
+            turn = self._budget.part(FIRST_TURN * GROWTH**effort, share=0.5 if effort else 1)
+            if string := refuter.search(effort, turn):
                 return refuter.shrink(string, self._budget.part(SHRINKING, share=0.5))
-            self._budget.spend(FIRST_TURN / 10)  # raises if the search was cut short
+            if not effort:  # a proposal stands only if at least this search was not cut short
+                self._budget.spend(FIRST_TURN / 10)
         return refuter.last_resort()
 
     def find_cex(self, hypothesis: Any) -> String | None:

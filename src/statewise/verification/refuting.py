@@ -68,14 +68,16 @@ class StateRefuter(Refuter):
         self._searcher, self._accept_class = Searcher(question), question.conventions.accept_class
 
     def _suspects(self, effort: int, budget: Budget) -> Iterator[String]:
-        searcher, spacing = self._searcher, 0.03 / 3**effort
-        searches: list[Callable[[Budget], Iterator[String]]] = [
-            lambda part: searcher.explore(searcher.from_start(), spacing, 200 * 2**effort, part),
-            lambda part: searcher.sample(min(64 * 2**effort, 2048), 96, part),
-            lambda part: searcher.pump(6 * 2**effort, 3 * spacing, part),
-            searcher.roam,
+        searcher, start, spacing = self._searcher, self._searcher.from_start(), 0.03 / 3**effort
+        searches: list[tuple[float, Callable[[Budget], Iterator[String]]]] = [
+            # Each has this share of what those before it left. The first is wide, the second deep.
+            (0.25, lambda part: searcher.explore(start, 1 / (1 + effort), 300 * 3**effort, part)),
+            (0.25, lambda part: searcher.explore(start, spacing, 200 * 2**effort, part)),
+            (0.2, lambda part: searcher.sample(min(64 * 2**effort, 2048), 96, part)),
+            (0.6, lambda part: searcher.pump(6 * 2**effort, 3 * spacing, part)),
+            (1, searcher.roam),
         ]
-        for search, share in zip(searches, (0.25, 0.2, 0.55, 1), strict=True):
+        for share, search in searches:
             with suppress(OutOfBudgetError):
                 yield from search(budget.part(share=share))
 

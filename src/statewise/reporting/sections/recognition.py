@@ -65,7 +65,12 @@ def _lengths(every: list[StoredRun]) -> Figure:
 def _table(every: list[StoredRun]) -> Table:
     kinds, rows = _kinds(every[0]), []
     for (cell, hidden), runs in by_cell_and_size(every).items():
-        best = max(runs, key=lambda run: run.metrics["validation_accuracy"] or 0)
+        best = max(
+            runs,
+            key=lambda run: [
+                run.metrics[f"validation_{name}"] or 0 for name in ("accuracy", "margin")
+            ],
+        )
         means = [mean(values(runs, f"{part}_accuracy")).value for part in ("train", "test")]
         means += [mean(values(runs, f"test_{kind}_accuracy")).value for kind in kinds]
         means.append(mean(values([best], "test_accuracy")).value)
