@@ -91,4 +91,5 @@ class Project:
     def trained(self):
         """When each folder of runs was written."""
         records = self.folder.glob("models/*/*/record.json")
-        return {path.parent.name: path.stat().st_mtime_ns for path in records}
+        runs = (path for path in records if not path.parent.name.startswith("verdicts"))
+        return {path.parent.name: path.stat().st_mtime_ns for path in runs}

@@ -5,11 +5,12 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from statewise.experiments import handset, parity, prediction, recognition
+from statewise.experiments import blocks, handset, parity, prediction, recognition
 from statewise.languages.catalogue import named
 from statewise.languages.sampling import legal_next
 from statewise.languages.string_files import read_items
 from statewise.networks.classifier import Classifier
+from statewise.networks.examples import Examples
 from statewise.study import jobs, strings
 
 REBER = named("embedded-reber").automaton
@@ -86,7 +87,15 @@ def test_a_diverged_seed_is_kept_and_marked(parity_data, tmp_path):
 def test_recognition_scores_by_kind(tmp_path, engine):
     settings = strings.RecognitionStrings(train_length=14, test_length=30, test_per_length=6)
     recognition.prepare(
-        jobs.RecognitionStringsJob(language="embedded-reber", strings=settings), tmp_path
+        jobs.RecognitionStringsJob(
+            language="embedded-reber",
+            source="embedded-reber",
+            alphabet=None,
+            flare=None,
+            checksums={},
+            strings=settings,
+        ),
+        tmp_path,
     )
     job = jobs.RecognitionJob(
         **block("gru", 8, seed_count=1, engine=engine),
@@ -136,3 +145,13 @@ def test_prediction_succeeds_exactly_when_the_1997_criterion_holds(tmp_path):
 
     alone = jobs.PredictionJob(**block("gru", 16, first_seed=2, seed_count=1), training=training)
     assert prediction.run(alone, tmp_path, tmp_path).runs == runs[2:3]
+
+
+def test_a_curriculum_is_balanced_and_starts_with_the_shortest_strings():
+    every = parity.short_strings(8)
+    examples = Examples.labelled(every, [int(sum(string) == 1) for string in every])
+    curriculum = blocks.Curriculum(examples, strings.Training(steps=400, curriculum=0.5))
+    batches = curriculum.batches(range(400))
+    assert set(examples.answers[batches].sum(axis=1)) == {32}
+    assert examples.lengths[batches[0]].max() <= 4
+    assert set(batches[200:].ravel()) == set(range(len(every)))

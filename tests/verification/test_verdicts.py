@@ -114,6 +114,7 @@ def test_a_tie_rejects():
 def test_a_small_budget_gives_unknown_and_steps_ignore_the_clock(monkeypatch):
     question = question_of(drifting(1e-5))
     assert decided(question, 1e5) == (None, None)
+    question = question_of(drifting(1e-3))
     first = decided(question)
     ticks = iter(range(0, 10**12, 1000))
     monkeypatch.setattr(time, "monotonic", lambda: next(ticks))

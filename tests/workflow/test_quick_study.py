@@ -48,6 +48,21 @@ def test_runs_csv(project):
     assert len([row for row in rows if row["recipe"] == "study"]) == 4 * 16
 
 
+def test_every_recogniser_has_a_verdict_here_and_in_mlflow(project):
+    rows = read_rows(project / "reports/quick/runs.csv")
+    tags = {run.data.tags["statewise.run_id"]: run.data.tags for run in tracked(project)[1]}
+    for row in rows:
+        assert bool(row["verdict"]) == (row["task"] in ("parity", "embedded-reber"))
+        assert tags[row["run_id"]].get("verdict", "") == row["verdict"]
+        assert row["verdict"] != "proved" or row["test_accuracy"] == "1.0"
+    proved = [row for row in rows if row["verdict"] == "proved"]
+    assert proved[0]["recipe"] == "handset"
+    project.call(
+        "statewise", "check", proved[-1]["certificate"], proved[-1]["model"], "--language", "parity"
+    )
+    assert "is equivalent to the language" in (project / "reports/quick/index.html").read_text()
+
+
 def test_claims_csv(project):
     claims = {row["id"]: row for row in read_rows(project / "reports/quick/claims.csv")}
     assert list(claims) == CLAIMS.split()

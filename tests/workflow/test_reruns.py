@@ -12,6 +12,7 @@ parity:
   grids: {a: {hidden: [2], seeds: 3}}
   training: {steps: 300, learning_rate: 0.03}
   strings: {test_length: 20, test_strings: 20}
+verification: {steps: 100000}
 """
 UDPOS = """
 tagging:
@@ -70,10 +71,15 @@ def test_never_stale_and_never_wasteful(project):
     assert reported(project) == first
     assert project.trained() == trained
 
-    [removed] = project.call("statewise", "prune").stdout.split()
-    assert {*project.trained(), removed.removeprefix("models/default/")} == set(trained)
+    removed = project.call("statewise", "prune").stdout.replace("models/default/", "").split()
+    assert len(removed) == 2  # the other learning rate's runs, and their verdicts
+    assert {*project.trained()} == set(trained) - set(removed)
     assert first[0].startswith(*project.trained())
 
+    project.edit("src/statewise/verification/cover.py", "OVERSHOOT = 0.05", "OVERSHOOT = 0.06")
+    planned = project.make("reports/all", "--dry-run").stdout
+    assert "give_verdicts" in planned
+    assert "train_parity" not in planned
     project.edit("src/statewise/experiments/parity.py", "zeros_", "ones_")
     assert "train_parity" in project.make("reports/all", "--dry-run").stdout
 
@@ -132,3 +138,17 @@ def test_conda_environments_give_the_same_results(project):
     done = project.make("reports/all", "--sdm", "conda")
     assert "Activating conda environment" in done.stdout + done.stderr
     assert (project / "reports/runs.csv").read_text() == plain
+
+
+def test_the_example_of_a_users_own_language(project):
+    example = (ROOT / "studies/own-language.yaml").read_text()
+    project.write(
+        "studies/mine.yaml",
+        example.replace("[rnn, gru, lstm], hidden: [4, 8]", "[rnn], hidden: [4]"),
+    )
+    project.make("reports/mine/all")
+    rows = read_rows(project / "reports/mine/runs.csv")
+    assert {row["task"] for row in rows} == {"third-from-last"}
+    assert "proved" in {row["verdict"] for row in rows}
+    project.edit("studies/mine.yaml", "{2}", "{2")
+    assert "'{' is not in the alphabet" in project.make("reports/mine/all", status=2).stderr
