@@ -24,7 +24,7 @@ FIRST_SHARE = 0.05  # of the strings, with which a curriculum starts
 
 
 def populate(networks: Sequence[Classifier], settings: Optimising, engine: Engine) -> Population:
-    """`auto` means the kernels: on networks this small they beat a GPU too."""
+    """`auto` means the kernels even beside a GPU, which would train one tiny network at a time."""
     optimiser = Optimiser(settings.weight_decay, settings.clip, settings.label_smoothing)
     if engine == "plain":
         return PlainPopulation(networks, optimiser)

@@ -58,6 +58,8 @@ def _read_json(text: str) -> Automaton:
         ).automaton()
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno} is not valid JSON: {error.msg}") from None
+    except RecursionError:
+        raise InputError("it is nested too deeply") from None
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None

@@ -5,6 +5,8 @@ from collections import deque
 
 from statewise.languages.automaton import Automaton, String
 
+STEPS_TRIED = 5000  # in the search for one state's cycles
+
 
 def shortest_paths(automaton: Automaton, origin: int = 0) -> dict[int, String]:
     """A shortest string from `origin` to each state that it reaches, nearest first."""
@@ -23,11 +25,11 @@ def _repeats_a_shorter(word: String) -> bool:
     return any(word == word[:size] * (len(word) // size) for size in range(1, len(word) // 2 + 1))
 
 
-def cycles(automaton: Automaton, state: int, count: int, tries: int = 2000) -> list[String]:
+def cycles(automaton: Automaton, state: int, count: int) -> list[String]:
     """About `count` strings that lead from `state` back to it, the shortest first."""
     found: dict[String, None] = {}
     walks: deque[tuple[String, int]] = deque([((), state)])
-    for _ in range(tries):
+    for _ in range(STEPS_TRIED // len(automaton.alphabet)):
         if not walks or len(found) >= count:
             break
         word, at = walks.popleft()

@@ -42,7 +42,7 @@ def loops(automaton: Automaton, each: int) -> Iterator[tuple[String, String]]:
 def endings(automaton: Automaton, count: int = 12) -> list[String]:
     """Short strings that lead some state to acceptance, and so tell states apart."""
     found: dict[String, None] = {(): None}
-    for origin in range(min(len(automaton.accepting), MOST_LOOPS)):
+    for origin in range(min(len(automaton.accepting), 4 * count)):
         paths = shortest_paths(automaton, origin).items()
         found[next((path for state, path in paths if automaton.accepting[state]), ())] = None
     return list(found)[:count]

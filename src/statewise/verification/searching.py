@@ -132,7 +132,7 @@ class Searcher:
     def sample(self, length: int, count: int, budget: Budget) -> Iterator[String]:
         """Every prefix of some drawn strings."""
         count = max(3, min(count, STATE_VALUES_AT_ONCE // (length * self._start.shape[1])))
-        budget.spend(40 * length + 0.15 * length * count * len(self._tokens))
+        budget.spend(length * (40 + 0.15 * count * len(self._tokens) + self._transitions.size / 30))
         strings = probes.drawn(self.question.automaton, length, count, self._rng)
         for size in sorted(set(map(len, strings))):
             alike = [string for string in strings if len(string) == size]
