@@ -46,7 +46,7 @@ def test_every_region_is_needed(original):
         (1, {"high": [float("inf"), 1]}, "empty or unbounded"),
         (1, {"low": [0]}, "malformed"),
         (1, {"state": -2}, "no state"),
-        (1, {"state": 2}, "another automaton state"),
+        (1, {"state": 2}, "may be wrong"),
         (1, {"tree": []}, "lacks a branch"),
         (1, {"tree": [1]}, "lacks a branch"),
         (1, {"tree": [1, []]}, "lacks a branch"),

@@ -1,6 +1,7 @@
 """What runs again, and what does not, through the real Snakemake and DVC."""
 
 import json
+import re
 import shutil
 import sqlite3
 
@@ -78,10 +79,10 @@ def test_never_stale_and_never_wasteful(project):
 
     project.edit("src/statewise/verification/cover.py", "OVERSHOOT = 0.05", "OVERSHOOT = 0.06")
     planned = project.make("reports/all", "--dry-run").stdout
-    assert "give_verdicts" in planned
-    assert "train_parity" not in planned
+    assert re.search(r"^give_verdicts +1$", planned, re.M)
+    assert not re.search(r"^train_parity +1$", planned, re.M)
     project.edit("src/statewise/experiments/parity.py", "zeros_", "ones_")
-    assert "train_parity" in project.make("reports/all", "--dry-run").stdout
+    assert re.search(r"^train_parity +1$", project.make("reports/all", "--dry-run").stdout, re.M)
 
 
 def test_without_udpos_the_rest_finishes_and_one_message_says_what_to_do(shared_data, project):
