@@ -11,7 +11,7 @@ parity:
 recognition:
   embedded-reber:
     grids:
-      cells: {cells: [rnn, gru, lstm], hidden: [8], seeds: 16}
+      cells: {cells: [rnn, gru, lstm], hidden: [12], seeds: 16}
     training: {steps: 6000}
     strings: {train_per_length: 300}
 

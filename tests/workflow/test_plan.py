@@ -120,3 +120,12 @@ def test_a_digest_covers_all_the_source_that_its_job_imports(kind):
         name for name in imported if not name.startswith(exempt) and not graph.find_children(name)
     }
     assert needed <= set(map(module, sources.files_of(patterns)))
+
+
+@pytest.mark.parametrize(
+    ("training", "rates"), [("{}", [0.003, 0.03]), ("{learning_rate: 0.03}", [0.03] * 2)]
+)
+def test_each_cell_has_its_own_rate_unless_the_study_sets_one(plan_of, training, rates):
+    grids = "{a: {cells: [rnn, lstm], hidden: [4], seeds: 1}}"
+    plan = plan_of(f"recognition: {{reber: {{grids: {grids}, training: {training}}}}}")
+    assert [run.job.training.learning_rate for run in plan.runs.values()] == rates

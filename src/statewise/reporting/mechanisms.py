@@ -64,10 +64,12 @@ def _automata(name: str, chosen: dict[str, StoredRun]) -> Figure:
         automata[title] = found["automaton"]
         if found["difference"]:
             remarks.append(
-                f"The {run.verdict} network's first differs on {compact(found['difference'], 70)}."
+                f"The {run.verdict} network's automaton first differs on {compact(found['difference'], 70)}."
             )
         else:
-            remarks.append(f"The {run.verdict} network's is equivalent to the language's.")
+            remarks.append(
+                f"The {run.verdict} network's automaton is equivalent to the language's."
+            )
     caption = (
         "The language's automaton, and those that networks behave as, learned from their answers. "
     )

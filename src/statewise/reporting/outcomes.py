@@ -35,7 +35,11 @@ def outcome_of(run: StoredRun) -> str:
 
 def outcomes_figure(name: str, groups: Groups) -> Figure:
     figure, [[axes]] = drawing.panels(height=3.6)
-    labels = [f"{label}\nn = {len(runs):,}" for label, runs in groups.items()]
+    crowded = sum(map(len, groups)) > 85
+    labels = [
+        "\n".join([*label.rsplit(" ", crowded), f"n = {len(runs):,}"])
+        for label, runs in groups.items()
+    ]
     outcomes = [list(map(outcome_of, runs)) for runs in groups.values()]
     bottom = np.zeros(len(groups))
     for outcome, colour in OUTCOMES.items():
@@ -43,7 +47,7 @@ def outcomes_figure(name: str, groups: Groups) -> Figure:
         axes.bar(labels, shares, 0.7, bottom, color=colour, label=outcome)
         bottom += shares
     axes.set(ylabel="share of seeds", ylim=(0, 1))
-    axes.tick_params(axis="x", labelsize=min(9.5, 92 / len(groups)))
+    axes.tick_params(axis="x", labelsize=min(9.5, 105 / len(groups)))
     drawing.in_percent(axes.yaxis)
     drawing.legend_above(figure, axes)
     caption = (

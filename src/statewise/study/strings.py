@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from statewise.study.base import Cell, Choices, Hidden, Named, Rate, Seed, SeedCount, Settings
 
 MOST_SYMBOLS = 20_000_000  # in one set of strings
+CELL_RATES = {"rnn": 0.003, "gru": 0.003}  # for recognition; chosen on validation strings
 
 
 class Grid(Settings):
@@ -119,6 +120,12 @@ class Recognition(Settings):
     grids: Named[Grid]
     training: Training = Training()
     strings: RecognitionStrings = RecognitionStrings()
+
+    def training_for(self, cell: Cell) -> Training:
+        """One rate for all would decide the comparison: the LSTM's stops a plain RNN learning."""
+        if "learning_rate" in self.training.model_fields_set or cell not in CELL_RATES:
+            return self.training
+        return self.training.model_copy(update={"learning_rate": CELL_RATES[cell]})
 
 
 class Verification(Settings):

@@ -107,7 +107,9 @@ class Plan:
         data = self._add_data(strings)
         for block, count in _blocks(section.grids):
             block["seed_count"] = BLOCK if self._whole_blocks else count
-            job = kind(**block, **more, engine=self.study.engine, training=section.training)
+            by_cell = isinstance(section, Recognition)
+            training = section.training_for(block["cell"]) if by_cell else section.training
+            job = kind(**block, **more, engine=self.study.engine, training=training)
             self._add_run(job, data, count)
 
     def _add_string_experiments(self) -> None:

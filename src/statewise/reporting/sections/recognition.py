@@ -98,6 +98,11 @@ def _gaps(first: StoredRun) -> str:
     return remarks
 
 
+def _rates(runs: list[StoredRun]) -> str:
+    rates = {run.cell: run.job["training"]["learning_rate"] for run in runs}
+    return ", ".join(f"{CELLS[cell]} {rate:g}" for cell, rate in rates.items())
+
+
 def sections(outcome: Outcome) -> Iterator[Section]:
     for language, runs in grouped(outcome.of("recognition"), lambda run: run.task).items():
         first, name = runs[0], f"recognition-{language}"
@@ -111,7 +116,7 @@ def sections(outcome: Outcome) -> Iterator[Section]:
             f"{first.details['definition']}. It trains on strings of up to "
             f"{first.details['train_length']} symbols, and is tested on strings of up to "
             f"{first.curves['lengths']['length'][-1]}. Members and non-members weigh the same in "
-            f"every accuracy. {source}{_gaps(first)}"
+            f"every accuracy. {source}{_gaps(first)} Learning rates: {_rates(runs)}."
         )
         groups = {
             f"{CELLS[cell]} {hidden}": some
