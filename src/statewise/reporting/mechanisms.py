@@ -64,7 +64,8 @@ def _automata(name: str, chosen: dict[str, StoredRun]) -> Figure:
         automata[title] = found["automaton"]
         if found["difference"]:
             remarks.append(
-                f"The {run.verdict} network's automaton first differs on {compact(found['difference'], 70)}."
+                f"The {run.verdict} network's automaton first differs on "
+                f"{compact(found['difference'], 70)}."
             )
         else:
             remarks.append(

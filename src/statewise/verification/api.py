@@ -18,7 +18,7 @@ from statewise.verification.question import Conventions, Question, pose
 from statewise.verification.verdict import Accepts, Verdict, check_seconds, judge, judge_by_queries
 
 Model = str | Path | nn.Module | Callable[[list[str]], Any]
-SEARCH_SHARE = 0.93  # of the time limit; the rest is for replaying and writing
+SEARCH_SHARE = 0.9  # of the time limit; the rest is for replaying and writing
 
 
 def budget_of(seconds: float) -> Budget:

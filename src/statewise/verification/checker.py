@@ -41,7 +41,7 @@ def _require(holds: Any, otherwise: str) -> None:
 
 def rows_at_once(dynamics: Dynamics, duties: Duties) -> int:
     """As many as keep a step's arrays in the processor's cache."""
-    return max(1, TERMS_AT_ONCE // (len(dynamics.start) ** 2 * duties.moves.shape[1]))
+    return max(1, TERMS_AT_ONCE // (max(len(dynamics.start), 12) ** 2 * duties.moves.shape[1]))
 
 
 @np.errstate(all="ignore")

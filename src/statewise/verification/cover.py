@@ -20,6 +20,7 @@ DECIMALS = 1e6  # boxes are rounded outward, which keeps certificates short
 CLEARANCE = 1e-9  # so that a check on another processor, which rounds differently, agrees
 SATURATED = 3.0  # past this, tanh hardly tells cell states apart
 OVERSHOOT, RUNAWAY = 0.1, 1.0  # shares of a box's width
+GRU_CAUTION = 0.2  # its units move slowly, so an overshoot is slow to be taken back
 LEAST_OVERSHOOT = 0.05  # a share of the spacing
 
 
@@ -150,9 +151,9 @@ class Cover:
         extra = np.where(
             end > SATURATED, RUNAWAY * width, OVERSHOOT * np.minimum(width, 2 * SATURATED)
         )
-        raised = np.minimum(
-            end + extra + LEAST_OVERSHOOT * self.grain.spacing, self.dynamics.cell_bound
-        )
+        extra += LEAST_OVERSHOOT * self.grain.spacing
+        caution = GRU_CAUTION if self.dynamics.cell == "gru" else 1
+        raised = np.minimum(end + caution * extra, self.dynamics.cell_bound)
         if self.dynamics.cell != "rnn_relu":  # hidden states hardly pass 1
             hidden = np.s_[:, : self.dynamics.units]
             raised[hidden] = np.minimum(raised[hidden], np.maximum(end[hidden], 1) + 0.002)
