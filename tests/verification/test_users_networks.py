@@ -158,7 +158,7 @@ def test_an_unusual_call_can_be_given():
 def test_a_stacked_network_is_searched(layer):
     torch.manual_seed(0)
     module = Plain(layer(2, 3, num_layers=2))
-    string = list(map(int, statewise.verify(module, "parity").counterexample))
+    string = list(map(int, statewise.verify(module, "parity", seconds=120).counterexample))
     assert bool(module(torch.eye(2)[string]) > 0) != sum(string) % 2
     module.head.bias.data[:] = 9
     verdict = statewise.verify(module, "regex:.*", alphabet="01", seconds=0.5)

@@ -91,12 +91,12 @@ def verify(
     row of token numbers. `conventions` are `inputs`, `start`, `end`, `accept_class` and
     `nonlinearity`. A proof's certificate is written to the folder `out`.
     """
-    automaton, budget = resolve(language, alphabet).automaton, budget_of(seconds)
+    automaton = resolve(language, alphabet).automaton
     name = Path(model).stem if isinstance(model, str | Path) else "module"
     with _opened(model, automaton, forward, conventions) as (question, accepts):
         if question is None:
-            return judge_by_queries(automaton, accepts, budget)
-        return judge(question, budget, Path(out, name), replay=accepts)
+            return judge_by_queries(automaton, accepts, budget_of(seconds))
+        return judge(question, budget_of(seconds), Path(out, name), replay=accepts)
 
 
 def extract(
@@ -110,6 +110,6 @@ def extract(
     **conventions: Any,
 ) -> extraction.Extraction:
     """Learn the automaton that `model` behaves as. The arguments are those of `verify`."""
-    automaton, budget = resolve(language, alphabet).automaton, budget_of(seconds)
+    automaton = resolve(language, alphabet).automaton
     with _opened(model, automaton, forward, conventions) as (question, accepts):
-        return extraction.extract(question or accepts, automaton, budget, most_states)
+        return extraction.extract(question or accepts, automaton, budget_of(seconds), most_states)

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from statewise.languages.automaton import String
+from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.support.errors import InputError
 from statewise.verification import probes
 from statewise.verification.question import Question
@@ -56,6 +57,7 @@ def _view(outputs: Tensor, probabilities: bool) -> float:
     return float(2 * outputs[0] - 1 if probabilities else outputs[0])
 
 
+@fixed_arithmetic()  # on a busy machine, several threads make tiny calls very slow
 def confirmed_answers(
     module: nn.Module, question: Question, forward: Forward | None
 ) -> Callable[[String], bool]:
