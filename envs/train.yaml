@@ -32,6 +32,7 @@ dependencies:
       - pydantic-core==2.50.5
       - pydot==4.0.1
       - pygments==2.21.1
+      - pygraphviz==2.0.4
       - pyparsing==3.3.4
       - requests==2.34.2
       - rich==15.0.0

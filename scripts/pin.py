@@ -18,6 +18,7 @@ ENVIRONMENTS = {
         "numba",
         "platformdirs",
         "pooch",
+        "pygraphviz",
         "safetensors",
         "torch",
     ],

@@ -12,6 +12,7 @@ import pytest
 from statewise.workflow.starting import FILES
 
 ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests/cases"
 BIN = Path(sys.executable).parent
 PARITY = """
 parity:

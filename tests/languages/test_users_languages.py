@@ -7,10 +7,11 @@ from aalpy.utils import generate_random_dfa, load_automaton_from_file
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from statewise.languages.alphabets import split_symbols
 from statewise.languages.automaton_files import write_automaton
 from statewise.languages.catalogue import CATALOGUE, named
 from statewise.languages.flare import read_flare
-from statewise.languages.resolving import resolve, split_symbols
+from statewise.languages.resolving import resolve
 from statewise.languages.splits import recognition_splits
 from statewise.support.errors import InputError
 
@@ -45,6 +46,10 @@ def test_a_regex_means_what_it_means_to_python(pattern):
             assert automaton.accepts(string) == bool(re.fullmatch(pattern, automaton.spell(string)))
 
 
+def test_a_counted_repeat_over_a_range():
+    assert len(resolve("regex:[a-z0-9]{8,20}", "a-z0-9").automaton.accepting) == 22
+
+
 def test_equal_languages_have_equal_automata():
     assert resolve("regex:0*1(0|10*1)*", "0,1").automaton == named("parity").automaton
 
@@ -59,6 +64,10 @@ def test_equal_languages_have_equal_automata():
         ("regex:(?=1)1", "01", "lookarounds"),
         ("regex:.*1.{20}", "01", "limit of 2,000 states"),
         ("regex:((1{900}){900}){900}", "01", "passes 1,000 symbols"),
+        ("regex:" + "(" * 400 + "1" + ")*" * 400, "01", "nested too deeply"),
+        ("regex:" + "(" * 9999, "01", "nested too deeply"),
+        ("regex:(){99999999}", "01", "passes 1,000 symbols"),
+        ("regex:1", "z-a", "the range z-a must rise"),
         ("regex:1", "011", "'1' twice"),
         ("regex:a", "a bc", "single characters"),
         ("parity", "ab", "the alphabet of parity is 0 1"),

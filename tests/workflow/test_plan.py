@@ -2,6 +2,7 @@ import grimp
 import pytest
 from helpers import ROOT
 
+from statewise.languages.alphabets import split_symbols
 from statewise.study.file import read_study
 from statewise.support.errors import InputError
 from statewise.workflow import sources
@@ -57,6 +58,11 @@ def plan_of(tmp_path):
         ("tagging:", "tagging:\n  corpus: {name: ../x, train: a, dev: b, test: c}", "a name takes"),
         ("tagging:", "context: {seeds: 1, rungs: [attic]}\ntagging:", "'attic' is not one of"),
         ("tagging:", MEMORY.replace("recall", "../x") + "tagging:", "'../x' is not one of"),
+        ("seeds: 16", "seeds: 2024-13-45", r"a\.seeds: .*not '2024-13-45'"),
+        ("seeds: 16", "seeds: 2024-01-02", r"a\.seeds: .*not '2024-01-02'"),
+        ("seeds: 16", "seeds: ²", r"a\.seeds: .*not '²'"),
+        ("seeds: 16", "seeds: !!int ²", "not valid YAML"),
+        ("seeds: 16", "seeds: " + "[" * 999, "nested too deeply|line 3"),
         (STUDY, "", "runs nothing"),
     ],
 )
@@ -91,6 +97,17 @@ def test_a_change_renames_only_what_depends_on_it(plan_of):
     fewer = plan_of(STUDY.replace("seeds: 16", "seeds: 15"))
     assert set(fewer.runs) == before
     assert fewer.digest != plan_of(STUDY).digest
+
+
+@pytest.mark.parametrize(
+    ("written", "symbols"),
+    [("[1, 0]", "1 0"), ("01", "0 1"), ("[00, 1, no]", "00 1 no"), ("0-2", "0 1 2")],
+)
+def test_an_alphabet_is_read_as_it_is_written(tmp_path, written, symbols):
+    section = f"{{alphabet: {written}, grids: {{a: {{hidden: [1], seeds: 1}}}}}}"
+    (tmp_path / "a.yaml").write_text(f"recognition: {{mine: {section}}}")
+    alphabet = read_study(tmp_path / "a.yaml").recognition["mine"].alphabet
+    assert split_symbols(alphabet) == tuple(symbols.split())
 
 
 def test_a_faulty_recipe_is_used_only_when_named(plan_of):

@@ -4,10 +4,11 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-LANGUAGE_HELP = "A catalogue name, regex:PATTERN, or a DFA file (.json or AALpy's .dot)."
+LANGUAGE_HELP = "A catalogue name, regex:PATTERN, or a DFA file (.json, .dot or .att)."
 Language = Annotated[str, Option(help=LANGUAGE_HELP)]
 Alphabet = Annotated[
-    str | None, Option(help='The symbols in input order, as 01, 0,1 or "0 1". A regex needs it.')
+    str | None,
+    Option(help='The symbols in input order, as 01, 0,1, "0 1" or a-z. A regex needs it.'),
 ]
 Engine = Annotated[
     Literal["auto", "fast", "plain"], Option(help="fast for the kernels, plain for torch.nn.")

@@ -1,5 +1,6 @@
 """Complete deterministic automata over numbered symbols."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,8 @@ def check_alphabet(symbols: Sequence[str]) -> None:
     for symbol in symbols:
         if symbol.split() != [symbol]:
             raise InputError(f"the symbol {symbol!r} is empty or holds a space")
+        if re.search("[\ud800-\udfff]", symbol):
+            raise InputError(f"the symbol {symbol!r} is not UTF-8 text")
         if symbols.count(symbol) > 1:
             raise InputError(f"the alphabet has {symbol!r} twice")
 

@@ -1,17 +1,19 @@
-"""Automata in files: our JSON, and AALpy's .dot."""
+"""Automata in files: our JSON and automata-lib's, Graphviz, and OpenFst's text."""
 
-import contextlib
-import io
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from statewise.languages.alphabets import in_usual_order
 from statewise.languages.automaton import Automaton, check_alphabet
+from statewise.languages.dot import read_dot, reads_as_itself
+from statewise.languages.transitions import read_att
 from statewise.support.errors import InputError
-from statewise.support.files import read_text, replacing, write_text
+from statewise.support.files import MARK, read_text, write_text
 
 
 class _Stored(BaseModel):
@@ -51,11 +53,19 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
+def _in_our_words(stored: Any) -> Any:
+    """automata-lib's symbols are a set, so the order in which they were written means nothing."""
+    if not isinstance(stored, dict) or not isinstance(stored.get("input_symbols"), list):
+        return stored
+    ours = {"initial_state": "start", "final_states": "accepting", "transitions": "transitions"}
+    renamed = {ours[key]: value for key, value in stored.items() if key in ours}
+    return renamed | {"alphabet": in_usual_order(map(str, stored["input_symbols"]))}
+
+
 def _read_json(text: str) -> Automaton:
     try:
-        return _Stored.model_validate(
-            json.loads(text, object_pairs_hook=_without_repeats)
-        ).automaton()
+        stored = json.loads(text, object_pairs_hook=_without_repeats)
+        return _Stored.model_validate(_in_our_words(stored)).automaton()
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno} is not valid JSON: {error.msg}") from None
     except RecursionError:
@@ -65,34 +75,13 @@ def _read_json(text: str) -> Automaton:
         raise InputError(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
 
 
-def _read_dot(path: Path, text: str) -> Automaton:
-    from aalpy.utils import load_automaton_from_file
-
+def read_automaton(path: Path, known: Collection[str] = ()) -> Automaton:
+    """`known` symbols settle how a drawing's labels are split."""
+    text, ending = read_text(path), path.suffix.lower()
     try:
-        with contextlib.redirect_stdout(io.StringIO()):  # AALpy prints if a transition is missing
-            dfa = load_automaton_from_file(path, "dfa")
-    except (AssertionError, AttributeError, IndexError, KeyError):
-        raise InputError("it is not a DFA in the .dot form that AALpy writes") from None
-    rows = {
-        state: {str(symbol): to for symbol, to in state.transitions.items()} for state in dfa.states
-    }
-    edges = sum("->" in line and "__start0" not in line for line in text.splitlines())
-    if edges != sum(map(len, rows.values())):
-        raise InputError("it is not deterministic: a state has two edges with one label")
-    alphabet = sorted({symbol for row in rows.values() for symbol in row})
-    check_alphabet(alphabet)
-    return Automaton.explore(
-        alphabet,
-        dfa.initial_state,
-        lambda state, symbol: rows[state].get(symbol),
-        lambda state: state.is_accepting,
-    )
-
-
-def read_automaton(path: Path) -> Automaton:
-    text = read_text(path)
-    try:
-        return _read_dot(path, text) if path.suffix.lower() == ".dot" else _read_json(text)
+        if ending in (".dot", ".gv"):
+            return read_dot(text, known)
+        return read_att(text) if ending == ".att" else _read_json(text)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -121,17 +110,28 @@ def from_aalpy(dfa: Any, alphabet: Sequence[str]) -> Automaton:
     )
 
 
+def _json_text(automaton: Automaton) -> str:
+    return json.dumps(as_json(automaton), indent=2, ensure_ascii=False) + "\n"
+
+
+def is_as_written(content: bytes) -> bool:
+    """Did `write_automaton` write this JSON? A user's may name the same format."""
+    with suppress(InputError, UnicodeDecodeError):
+        return _json_text(_read_json(content.decode())).encode() == content
+    return False
+
+
 def write_automaton(path: Path, automaton: Automaton) -> None:
-    stored = as_json(automaton)
     if path.suffix.lower() != ".dot":
-        write_text(path, json.dumps(stored, indent=2, ensure_ascii=False) + "\n")
+        write_text(path, _json_text(automaton))
         return
     from aalpy.automata import Dfa
 
-    if any(set(symbol) & set('"\\') or "->" in symbol for symbol in automaton.alphabet):
-        raise InputError("AALpy's .dot cannot hold a symbol with \", \\ or ->. Use .json")
+    stored = as_json(automaton)
     setup = {
         state: (state in stored["accepting"], row) for state, row in stored["transitions"].items()
     }
-    with replacing(path) as scratch:
-        scratch.write_text(str(Dfa.from_state_setup(setup)), encoding="utf-8")
+    for symbol in automaton.alphabet:
+        if set(symbol) & set('"\\') or "->" in symbol or not reads_as_itself(symbol):
+            raise InputError(f"a .dot file cannot hold the symbol {symbol!r}. Use .json")
+    write_text(path, f"{str(Dfa.from_state_setup(setup)).rstrip()}\n// {MARK}\n")

@@ -145,7 +145,7 @@ def _dyck(stack: str, symbol: str) -> str | None:
 def named(name: str) -> Language:
     if name not in CATALOGUE:
         raise InputError(
-            f"no language is called {name!r}. Give regex:PATTERN, a .json or .dot file, or one of "
+            f"no language is called {name!r}. Give regex:PATTERN, a DFA file, or one of "
             f"{', '.join(CATALOGUE)}"
         )
     return CATALOGUE[name]()

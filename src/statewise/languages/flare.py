@@ -10,11 +10,27 @@ from statewise.support.errors import InputError
 from statewise.support.files import read_text
 
 FILES = ("main.tok", "labels.txt")
+_LABELS = ("0", "1", "true", "false", "accept", "reject", "yes", "no")
+
+
+def _without_labels(lines: list[str], source: object, automaton: Automaton) -> list[str]:
+    """A tab may part a string from its label, or one symbol from the next."""
+    rows = [line.rstrip().split("\t") for line in lines if line.strip()]
+    tabbed = [row for row in rows if row[1:] and row[-1].strip().lower() in _LABELS]
+    only_symbols = {cell.strip() for row in tabbed for cell in row} <= {"", *automaton.alphabet}
+    labelled = len(tabbed) == len(rows) > 0 and all(len(row) == 2 for row in rows)
+    if labelled == only_symbols:
+        raise InputError(
+            f"{source}: it is not clear whether its tabs part symbols, or strings from labels. "
+            "Split symbols by spaces, and give every string a label or none."
+        )
+    return [line.partition("\t")[0] for line in lines] if labelled else lines
 
 
 def parse_lines(text: str, source: object, automaton: Automaton) -> Iterator[String]:
-    """A string a line. A blank line is the empty string."""
-    for number, line in enumerate(text.removesuffix("\n").split("\n") if text else [], 1):
+    """A string a line, perhaps before a tab and a label. A blank line is the empty string."""
+    lines = text.removesuffix("\n").split("\n") if text else []
+    for number, line in enumerate(_without_labels(lines, source, automaton), 1):
         try:
             yield automaton.parse(line)
         except InputError as error:
@@ -33,6 +49,8 @@ def _read(folder: Path, language: Language) -> list[Item]:
     tokens, answers = (folder / name for name in FILES)
     strings = list(parse_lines(read_text(tokens), tokens, language.automaton))
     labels = read_text(answers).split()
+    if not any(strings[len(labels) :]):  # blank lines after the last string
+        del strings[len(labels) :]
     if len(labels) != len(strings):
         raise InputError(
             f"{tokens} has {len(strings):,} lines, but {answers} has {len(labels):,} labels"

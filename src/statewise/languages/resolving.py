@@ -5,27 +5,18 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from statewise.languages.alphabets import Symbols, split_symbols
 from statewise.languages.automaton import Automaton, check_alphabet
 from statewise.languages.catalogue import named
 from statewise.languages.language import Language
 from statewise.support.errors import InputError
 
 REGEX = "regex:"
-Symbols = str | Sequence[str]
-
-
-def split_symbols(symbols: Symbols) -> tuple[str, ...]:
-    """`0 1`, `0,1` and `01` are all the same two symbols."""
-    if not isinstance(symbols, str):
-        return tuple(map(str, symbols))
-    if len(symbols.split()) > 1:
-        parts = symbols.split()
-        return tuple(parts if "," in parts else (part.removesuffix(",") for part in parts))
-    return tuple(symbols.strip().split(",") if "," in symbols else symbols.strip())
+FILE_ENDINGS = (".json", ".dot", ".gv", ".att")
 
 
 def is_file(source: str) -> bool:
-    return not source.startswith(REGEX) and source.lower().endswith((".json", ".dot"))
+    return not source.startswith(REGEX) and source.lower().endswith(FILE_ENDINGS)
 
 
 def _of_pattern(pattern: str, alphabet: Sequence[str] | None) -> Language:
@@ -42,11 +33,11 @@ def _of_pattern(pattern: str, alphabet: Sequence[str] | None) -> Language:
         raise InputError(f"regex {pattern[:80]!r}: {error}") from None
 
 
-def _of_file(path: Path) -> Language:
+def _of_file(path: Path, alphabet: Sequence[str]) -> Language:
     from statewise.languages.automaton_files import read_automaton
 
     name = re.sub(r"[^a-z0-9]+", "-", path.stem.lower()).strip("-")[:60] or "automaton"
-    return Language(name, f"the automaton in {path.name}", read_automaton(path).minimal())
+    return Language(name, f"the automaton in {path.name}", read_automaton(path, alphabet).minimal())
 
 
 def _reordered(language: Language, alphabet: Sequence[str]) -> Language:
@@ -72,7 +63,7 @@ def resolve(source: str | Path, alphabet: Symbols | None = None) -> Language:
         check_alphabet(symbols)
     if text.startswith(REGEX):
         return _of_pattern(text.removeprefix(REGEX), symbols)
-    language = _of_file(Path(text)) if is_file(text) else named(text)
+    language = _of_file(Path(text), symbols or ()) if is_file(text) else named(text)
     if symbols in (None, language.automaton.alphabet):
         return language
     return _reordered(language, symbols or ())

@@ -7,7 +7,9 @@ from typing import Any, Literal, Self
 
 from pydantic import ValidationError, field_validator, model_validator
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import ScalarNode, SequenceNode
 
 from statewise.study.base import Engine, Name, Settings
 from statewise.study.strings import Handset, Parity, Prediction, Recognition, Verification
@@ -83,13 +85,32 @@ def refusing(source: str, options: Mapping[str, str] | None = None) -> Iterator[
         raise InputError(f"{source}: {'; '.join(problems)}") from None
 
 
+class _Constructor(SafeConstructor):
+    """An alphabet is read as it is written, since 01 is not 1. Nothing in a study is a date."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        for key, value in node.value if node.id == "mapping" else ():
+            if key.value == "alphabet" and value.value not in ("null", "~", ""):
+                for one in value.value if isinstance(value, SequenceNode) else [value]:
+                    if isinstance(one, ScalarNode):
+                        one.tag = "tag:yaml.org,2002:str"
+        return super().construct_mapping(node, deep)
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+
+
 def read_study(path: Path) -> Study:
+    reader, text = YAML(typ="safe", pure=True), read_text(path)
+    reader.Constructor = _Constructor
     try:
         # YAML 1.2, as DVC reads it: 1e-3 is a number, and a repeated key is an error.
-        content = YAML(typ="safe", pure=True).load(read_text(path))
+        content = reader.load(text)
     except MarkedYAMLError as error:
         raise InputError(f"{path}, line {error.problem_mark.line + 1}: {error.problem}") from None
-    except YAMLError as error:
-        raise InputError(f"{path}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply") from None
+    except (AssertionError, KeyError, TypeError, ValueError, YAMLError) as error:
+        raise InputError(f"{path} is not valid YAML: {error!s:.200}") from None
     with refusing(str(path)):
         return Study.model_validate({} if content is None else content)

@@ -47,7 +47,13 @@ _TAGGERS = (
 
 # The experiment that runs each kind of job, then the rest of its source.
 _PARITY = ("experiments/parity.py", "languages/catalogue.py", *_SAMPLES, *_BLOCKS)
-_USERS_LANGUAGES = ("languages/automaton_files.py", "languages/catalogue.py")
+_USERS_LANGUAGES = (
+    "languages/alphabets.py",
+    "languages/automaton_files.py",
+    "languages/catalogue.py",
+    "languages/dot.py",
+    "languages/transitions.py",
+)
 _RECOGNITION = (
     "experiments/recognition.py",
     "experiments/warming.py",
@@ -65,6 +71,7 @@ SOURCES: dict[str, tuple[str, ...]] = {
         *_COLUMNS,
         "corpora/bundled.py",
         "corpora/conllu.py",
+        "corpora/column_layout.py",
         "corpora/treebanks.py",
         "corpora/udpos.py",
     ),

@@ -33,10 +33,10 @@ def _blocks(grids: Iterable[Grid], whole: bool) -> Iterator[tuple[dict[str, Any]
 
 def _recognition_strings(name: str, section: Recognition) -> tuple[jobs.Job, int]:
     """With the language's states. It is built now, so that a faulty one starts no job."""
-    from statewise.languages import flare, resolving
+    from statewise.languages import alphabets, flare, resolving
 
     source = section.language or name
-    alphabet = None if section.alphabet is None else list(resolving.split_symbols(section.alphabet))
+    alphabet = None if section.alphabet is None else list(alphabets.split_symbols(section.alphabet))
     states = len(resolving.resolve(source, alphabet).automaton.accepting)
     files = [Path(source)] if resolving.is_file(source) else []
     if section.data:
