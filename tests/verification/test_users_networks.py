@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from helpers import CASES
 from networks_by_hand import drifting, of_automaton, question_of, upset_by_ones
 from safetensors.torch import save_file
 from torch import nn
@@ -70,10 +71,17 @@ class Plain(nn.Module):
         return self.head(self.after(self.rnn(x)[0]))
 
 
-@pytest.mark.parametrize("kind", [Packed, Stepped])
-def test_a_module_and_its_checkpoint_are_proved(kind):
+def as_file(module):
+    save_file(module.state_dict(), "module.safetensors")
+    return "module.safetensors"
+
+
+@pytest.mark.parametrize(
+    ("kind", "seconds", "verdict"), [(Packed, 60, "proved"), (Stepped, 0.3, "unknown")]
+)
+def test_a_module_is_proved_unless_it_loops_and_its_checkpoint_always(kind, seconds, verdict):
     module = kind()
-    assert statewise.verify(module, "parity").certificate.exists()
+    assert statewise.verify(module, "parity", seconds=seconds).verdict == verdict
     assert module.training
     optimiser = torch.optim.Adam(module.parameters(), lr=0)
     sum(one.sum() for one in module.parameters()).backward()
@@ -81,7 +89,61 @@ def test_a_module_and_its_checkpoint_are_proved(kind):
     weights = {f"module.{name}": tensor for name, tensor in module.state_dict().items()}
     notes = {"epoch": 3, "loss": torch.tensor(0.1), "rng": torch.get_rng_state()}
     torch.save({"model": weights, "optimiser": optimiser.state_dict(), **notes}, "saved.pt")
-    assert statewise.verify("saved.pt", "parity").verdict == "proved"
+    found = statewise.verify("saved.pt", "parity")
+    assert found.verdict == "proved"
+    assert "these are notes on training: optimiser, loss, rng" in found.assumptions
+    embedded = "table.weight is an embedding with a row for each input and no max_norm"
+    assert (embedded in " ".join(found.assumptions)) == (kind is Stepped)
+    inputs = "embedding model.module.table.weight" if kind is Stepped else "index inputs"
+    assert found.subject == f"the network as read (LSTM, 1 × 1 units, {inputs})"
+
+
+@pytest.mark.parametrize("tensor", [torch.tensor(3.0), torch.tensor(3), torch.tensor(True)])
+def test_a_scalar_beside_the_weights_is_refused_unless_its_name_makes_it_a_note(tensor):
+    notes = {
+        "best_val_loss": tensor,
+        "history": {"train": [tensor]},
+        "losses": [tensor],
+        "epoch": 3,
+    }
+    torch.save(UNIT | notes, "notes.th")
+    assert statewise.verify("notes.th", "parity").verdict == "proved"
+    for beside in UNIT | {"offset": tensor}, {"model": UNIT, "offset": tensor}:
+        torch.save(beside | notes, "offset.pt")
+        with pytest.raises(statewise.InputError, match="offset"):
+            statewise.verify("offset.pt", "parity")
+
+
+@pytest.mark.parametrize(
+    "note", ["x", "[1]", '{"version": "0.1"}', '{"version": 1, "alphabet": 7}']
+)
+def test_another_programs_metadata_changes_nothing(note):
+    save_file(UNIT, "unit.safetensors", {"format": "pt", "statewise": note})
+    assert statewise.verify("unit.safetensors", "parity").verdict == "proved"
+
+
+def test_networks_and_automata_from_other_projects():
+    for automaton in "node-list.dot", "moore-odd-ones.dot":
+        assert statewise.verify(CASES / "rejects-all.pt", CASES / automaton).counterexample == ["1"]
+    twelve = CASES / "ends-in-2-of-12.pt"
+    assert statewise.verify(twelve, twelve.with_suffix(".dot")).verdict == "proved"
+    one_bias = statewise.verify(CASES / "one-bias.pt", "regex:[01]*0", alphabet="01")
+    assert one_bias.verdict == "proved"
+    assert "is absent, and taken as zero" in " ".join(one_bias.assumptions)
+
+
+@pytest.mark.parametrize("accept_class", [0, 1])
+def test_a_nan_logit_is_wrong_on_members_and_on_the_rest(accept_class):
+    """Two units double at each step, and the head subtracts them: after 128 that is NaN."""
+    weights = [[1.0], [1.0]], [[2.0, 0], [0, 2.0]], [[-2.0, 1.0]], [-1.0]
+    names = "weight_ih_l0", "weight_hh_l0", "head.weight", "head.bias"
+    save_file(dict(zip(names, map(torch.tensor, weights), strict=True)), "nan.safetensors")
+    language = "regex:.*" if accept_class == 0 else "regex:"
+    options = {"alphabet": "01", "nonlinearity": "relu", "accept_class": accept_class}
+    verdict = statewise.verify("nan.safetensors", language, **options)
+    assert 120 < len(verdict.counterexample) < 140
+    assert "NaN" in verdict.notes[0]
+    assert not statewise.extract("nan.safetensors", language, **options).fits
 
 
 def test_a_learned_start_is_used():
@@ -91,12 +153,12 @@ def test_a_learned_start_is_used():
     assert "the hidden state starts at h0" in verdict.assumptions
     assert "probably misread" in verdict.notes[0]
     assert "--accept-class" in verdict.notes[0]
-    assert statewise.verify(inverted, "parity", accept_class=0).verdict == "proved"
+    assert statewise.verify(as_file(inverted), "parity", accept_class=0).verdict == "proved"
 
 
 def test_start_end_and_padding_symbols():
     """Here <s> and </s> both count as a 1, so they cancel only if both are read."""
-    module = Stepped(rows=(9.0, 1.0, 0.0, 1.0, 1.0))
+    module = as_file(Stepped(rows=(9.0, 1.0, 0.0, 1.0, 1.0)))
     with pytest.raises(statewise.InputError, match=r"table\.weight has 5 inputs.*--inputs"):
         statewise.verify(module, "parity")
     inputs = "<pad> 1 0 <s> </s>"
@@ -133,7 +195,6 @@ def test_relu_is_read_from_a_module_and_is_an_option_for_a_file():
     [
         lambda states: states.mean(0),
         lambda states: states[-1].relu(),
-        lambda states: states[:100][-1],
     ],
 )
 def test_a_forward_that_does_something_else_is_refused(after):
@@ -151,7 +212,9 @@ def test_an_unusual_call_can_be_given():
     with pytest.raises(statewise.InputError, match="forward="):
         statewise.verify(module, "parity")
     call = lambda tokens: module({"bits": tokens[None].float(), "lengths": [len(tokens)]})  # noqa: E731
-    assert statewise.verify(module, "parity", forward=call).verdict == "proved"
+    searched = statewise.verify(module, "parity", forward=call, seconds=0.3)
+    assert (searched.verdict, "forward=" in searched.reason) == ("unknown", True)
+    assert statewise.verify(module, "tomita-1", forward=call).verdict == "refuted"
 
 
 @pytest.mark.parametrize("layer", [nn.RNN, nn.GRU, nn.LSTM])
@@ -214,7 +277,7 @@ def test_extraction_sees_a_rare_flaw_and_admits_when_no_small_automaton_fits():
         ({"middle.weight": torch.ones(1, 1)}, "no place.*middle.weight"),
         ({"rnn.weight_hh_l0_reverse": torch.ones(4, 1)}, "bidirectional.*weight_hh_l0_reverse"),
         ({"other.weight_hh_l0": torch.ones(4, 1)}, "one RNN, GRU or LSTM.*other.weight_hh_l0"),
-        ({"rnn.bias_hh_l0": None}, "rnn.bias_hh_l0 is missing"),
+        ({"rnn.weight_ih_l0": None}, "must both be matrices"),
         ({"rnn.bias_hh_l0": torch.ones(5)}, r"rnn.bias_hh_l0 has shape \[5\]"),
         ({"rnn.weight_hh_l0": torch.ones(2, 1)}, "fits no RNN"),
         ({"rnn.weight_ih_l0": torch.ones(4, 3)}, "3 inputs, which does not fit 2 symbols"),

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from statewise.verification.verdict import Verdict
 
 Model = Annotated[Path, Argument(help="A state_dict, as .safetensors or .pt.")]
-_ANSWERS = {True: "accepts", False: "rejects"}
+ANSWERS = {True: "accepts", False: "rejects", None: "gives NaN for"}
 
 
 def terms(language: str, alphabet: str | None, *given: Any) -> "tuple[Automaton, Conventions]":
@@ -35,8 +35,10 @@ def terms(language: str, alphabet: str | None, *given: Any) -> "tuple[Automaton,
 
 
 def _in_words(model: str, verdict: "Verdict", automaton: "Automaton", seconds: float) -> str:
+    from statewise.verification.verdict import NAN
+
     if symbols := verdict.counterexample:
-        answer = _ANSWERS[not verdict.counterexample_in_language]
+        answer = ANSWERS[None if NAN in verdict.notes else not verdict.counterexample_in_language]
         lines = [f"it wrongly {answer} this string of length {len(symbols):,}: {compact(symbols)}"]
     elif verdict.certificate:
         lines = [
@@ -46,13 +48,13 @@ def _in_words(model: str, verdict: "Verdict", automaton: "Automaton", seconds: f
     else:
         lines = [f"neither a proof nor a counterexample was found in {seconds:g} s"]
     rightly = "rightly" if verdict.accepts_empty == automaton.accepting[0] else "wrongly"
-    answer = _ANSWERS[bool(verdict.accepts_empty)]
+    answer = ANSWERS[verdict.accepts_empty]
     lines += [
         *verdict.notes,
         f"outside the verdict, it {rightly} {answer} the empty string",
         f"assumed: {'; '.join(verdict.assumptions)}",
     ]
-    return "\n  ".join([f"{model}: {verdict.verdict}", *lines])
+    return "\n  ".join([f"{model}: {verdict.verdict}, for {verdict.subject}", *lines])
 
 
 def verify(
@@ -138,5 +140,6 @@ def check(
     except ProofError as error:
         print(f"{certificate} does not hold: {error}")
         raise Exit(1) from None
-    print(f"{certificate} holds: {model} is right on every string of length 1 or more")
+    print(f"{certificate} holds, for {question.as_read}")
+    print(f"  {model} is right on every string of length 1 or more")
     print(f"  assumed: {'; '.join(question.assumptions())}")

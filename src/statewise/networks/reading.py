@@ -24,6 +24,8 @@ class Reading(NamedTuple):
     network: Recogniser
     encoding: str  # "index", "one-hot" or "embedding"
     assumptions: list[str]
+    guesses: list[str]  # that only the network's own code could confirm
+    summary: str
 
 
 def _checked(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
@@ -32,7 +34,7 @@ def _checked(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
             raise InputError(f"{name} is not an ordinary tensor of floats")
         if not tensor.float().isfinite().all():
             raise InputError(f"{name} holds NaN or infinite weights")
-    return {name: tensor.detach().cpu().float() for name, tensor in tensors.items()}
+    return {name: tensor.detach().cpu().float().clone() for name, tensor in tensors.items()}
 
 
 def _take_weights(layer: nn.Module, names: Mapping[str, str], left: dict[str, Tensor]) -> None:
@@ -41,14 +43,14 @@ def _take_weights(layer: nn.Module, names: Mapping[str, str], left: dict[str, Te
     for own, parameter in layer.named_parameters():
         if names[own] not in left:
             raise InputError(f"{names[own]} is missing")
-        weights[own] = left.pop(names[own]).clone()
+        weights[own] = left.pop(names[own])
         if weights[own].shape != parameter.shape:
             found, expected = list(weights[own].shape), list(parameter.shape)
             raise InputError(f"{names[own]} has shape {found}, where {expected} would fit")
     layer.load_state_dict(weights, assign=True)
 
 
-def _take_rnn(left: dict[str, Tensor], nonlinearity: str) -> nn.RNNBase:
+def _take_rnn(left: dict[str, Tensor], nonlinearity: str, assumptions: list[str]) -> nn.RNNBase:
     found = [match for name in left if (match := re.fullmatch(r"(.*)weight_hh(_l0)?", name))]
     if len(found) != 1:
         seen = ", ".join(match[0] for match in found) or ", ".join([*left][:8]) or "no tensor"
@@ -75,6 +77,12 @@ def _take_rnn(left: dict[str, Tensor], nonlinearity: str) -> nn.RNNBase:
         raise InputError(f"only a plain RNN can have {nonlinearity}, and this is a {cell.upper()}")
     rnn = LAYERS[cell](reading.shape[1], hidden, device="meta", **options)
     names = {own: prefix + (own if suffix else own[:-3]) for own, _ in rnn.named_parameters()}
+    kind = f"plain RNN with {nonlinearity}" if cell == "rnn" else rnn.mode
+    assumptions.append(f"{kind}, {rnn.num_layers} × {hidden} units")
+    for own in names:  # some projects keep one of the two biases, since they are only added
+        if own.startswith("bias") and names[own] not in left:
+            left[names[own]] = recurrent.new_zeros(rows)
+            assumptions.append(f"{names[own]} is absent, and taken as zero")
     _take_weights(rnn, names, left)
     return rnn
 
@@ -123,7 +131,9 @@ def _take_start(left: dict[str, Tensor], rnn: nn.RNNBase, assumptions: list[str]
         found = [
             name for name in left if _START_NAMES[part].search(name) and left[name].numel() == size
         ]
-        parts.append(left.pop(found[0]).flatten() if found else torch.zeros(size))
+        parts.append(
+            left.pop(found[0]).flatten() if found else torch.zeros(size, dtype=torch.float32)
+        )
         assumptions.append(f"the {part} state starts at {found[0] if found else 'zero'}")
     return torch.cat(parts)
 
@@ -131,13 +141,17 @@ def _take_start(left: dict[str, Tensor], rnn: nn.RNNBase, assumptions: list[str]
 def read_network(tensors: Mapping[str, Tensor], tokens: int, nonlinearity: str = "tanh") -> Reading:
     """`tokens` is the number of different inputs that the network should be able to read."""
     left = _checked(tensors)
-    rnn = _take_rnn(left, nonlinearity)
+    assumptions: list[str] = []
+    guesses = []
+    rnn = _take_rnn(left, nonlinearity, assumptions)
     head = _take_head(left, rnn.hidden_size)
-    kind = f"plain RNN with {nonlinearity}" if rnn.mode.startswith("RNN") else rnn.mode
-    assumptions = [f"{kind}, {rnn.num_layers} × {rnn.hidden_size} units"]
     start = _take_start(left, rnn, assumptions)
     if embedding := _find_embedding(left, rnn.input_size):
         encoding, inputs, source = "embedding", left.pop(embedding), f"{embedding} has"
+        guesses.append(
+            f"{embedding} is an embedding with a row for each input and no max_norm, and not a "
+            "Linear without a bias"
+        )
     elif rnn.input_size == 1:
         encoding, inputs, source = "index", torch.arange(float(tokens))[:, None], ""
     else:
@@ -151,4 +165,6 @@ def read_network(tensors: Mapping[str, Tensor], tokens: int, nonlinearity: str =
         )
     if any(tensor.dtype != torch.float32 for tensor in tensors.values()):
         assumptions.append("the weights are converted to float32")
-    return Reading(Recogniser(inputs, rnn, head, start), encoding, assumptions)
+    summary = f"{assumptions[0]}, {f'embedding {embedding}' if embedding else f'{encoding} inputs'}"
+    network = Recogniser(inputs.float(), rnn, head, start)
+    return Reading(network, encoding, assumptions, guesses, summary)

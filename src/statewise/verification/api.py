@@ -8,14 +8,17 @@ from typing import Any
 
 from torch import nn
 
+from statewise.languages.alphabets import Symbols, split_symbols
 from statewise.languages.automaton import Automaton, String
-from statewise.languages.resolving import Symbols, resolve, split_symbols
+from statewise.languages.resolving import resolve
+from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.networks.checkpoints import open_checkpoint
 from statewise.support.errors import InputError
 from statewise.verification import extraction, modules
 from statewise.verification.budget import Budget
 from statewise.verification.question import Conventions, Question, pose
-from statewise.verification.verdict import Accepts, Verdict, check_seconds, judge, judge_by_queries
+from statewise.verification.refuting import Accepts, Original
+from statewise.verification.verdict import Verdict, check_seconds, judge, judge_by_queries
 
 Model = str | Path | nn.Module | Callable[[list[str]], Any]
 SEARCH_SHARE = 0.9  # of the time limit; the rest is for replaying and writing
@@ -32,12 +35,14 @@ def conventions_of(inputs: Symbols | None = None, *others: Any, **named: Any) ->
 
 def question_of_file(path: Path, automaton: Automaton, conventions: Conventions) -> Question:
     try:
-        tensors, recorded = open_checkpoint(path)
+        tensors, recorded, passed_over = open_checkpoint(path)
         if recorded and not conventions.inputs and set(recorded) == set(automaton.alphabet):
             conventions = dataclasses.replace(conventions, inputs=recorded)
-        return pose(tensors, automaton, conventions)
+        question = pose(tensors, automaton, conventions)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    notes = [f"these are notes on training: {', '.join(passed_over):.200}"] * bool(passed_over)
+    return dataclasses.replace(question, guesses=[*question.guesses, *notes])
 
 
 def _answers_of(function: Callable[[list[str]], Any], automaton: Automaton) -> Accepts:
@@ -54,24 +59,19 @@ def _answers_of(function: Callable[[list[str]], Any], automaton: Automaton) -> A
 @contextmanager
 def _opened(
     model: Model, automaton: Automaton, forward: modules.Forward | None, options: dict[str, Any]
-) -> Iterator[tuple[Question | None, Accepts]]:
-    """Our reading of the model, if it has weights, and the model's own answers."""
-    if isinstance(model, str | Path):
-        question = question_of_file(Path(model), automaton, conventions_of(**options))
-        yield question, question.accepts
-    elif isinstance(model, nn.Module):
+) -> Iterator[tuple[Question | Accepts, Original | None]]:
+    """Our reading of the model's weights, or a function's answers; and a module's own."""
+    if isinstance(model, nn.Module):
         conventions = conventions_of(**{"nonlinearity": modules.nonlinearity_of(model)} | options)
-        question = pose(model.state_dict(), automaton, conventions)
-        modes = {layer: layer.training for layer in model.modules()}
-        try:
-            yield question, modules.confirmed_answers(model.eval(), question, forward)
-        finally:
-            for layer, training in modes.items():
-                layer.training = training
+        with fixed_arithmetic(), modules.evaluating(model):
+            yield modules.examine(model, pose(model.state_dict(), automaton, conventions), forward)
+    elif isinstance(model, str | Path):
+        with fixed_arithmetic():
+            yield question_of_file(Path(model), automaton, conventions_of(**options)), None
     elif options or forward:
         raise InputError("a function takes symbols and answers for itself, so it has no options")
     else:
-        yield None, _answers_of(model, automaton)
+        yield _answers_of(model, automaton), None
 
 
 def verify(
@@ -87,16 +87,16 @@ def verify(
     """Prove `model` right on every string of length 1 or more, or find one that it gets wrong.
 
     `model` is a file, an `nn.Module`, or a function from a list of symbols to a bool. A module is
-    first compared with our reading of its weights; `forward` says how to call an unusual one on a
-    row of token numbers. `conventions` are `inputs`, `start`, `end`, `accept_class` and
-    `nonlinearity`. A proof's certificate is written to the folder `out`.
+    proved only if its forward can be read for every length. `forward` says how to call an unusual
+    one on a row of token numbers, for the search alone. `conventions` are `inputs`, `start`, `end`,
+    `accept_class` and `nonlinearity`. A proof's certificate is written to the folder `out`.
     """
     automaton = resolve(language, alphabet).automaton
     name = Path(model).stem if isinstance(model, str | Path) else "module"
-    with _opened(model, automaton, forward, conventions) as (question, accepts):
-        if question is None:
-            return judge_by_queries(automaton, accepts, budget_of(seconds))
-        return judge(question, budget_of(seconds), Path(out, name), replay=accepts)
+    with _opened(model, automaton, forward, conventions) as (subject, original):
+        if isinstance(subject, Question):
+            return judge(subject, budget_of(seconds), Path(out, name), original=original)
+        return judge_by_queries(automaton, subject, budget_of(seconds))
 
 
 def extract(
@@ -111,5 +111,6 @@ def extract(
 ) -> extraction.Extraction:
     """Learn the automaton that `model` behaves as. The arguments are those of `verify`."""
     automaton = resolve(language, alphabet).automaton
-    with _opened(model, automaton, forward, conventions) as (question, accepts):
-        return extraction.extract(question or accepts, automaton, budget_of(seconds), most_states)
+    with _opened(model, automaton, forward, conventions) as (subject, original):
+        subject = original.accepts if original and original.doubt else subject
+        return extraction.extract(subject, automaton, budget_of(seconds), most_states)

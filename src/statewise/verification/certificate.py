@@ -9,6 +9,7 @@ import numpy as np
 
 from statewise.languages.automaton import Automaton
 from statewise.support.files import read_versioned, write_versioned
+from statewise.support.ownership import check_replaceable, is_document
 from statewise.verification.checker import Proof, ProofError, check_proof
 from statewise.verification.dynamics import TERM_BLOCKS, Dynamics, can_take
 from statewise.verification.enclosure import SQUASH_ERROR
@@ -48,6 +49,7 @@ def write_certificate(path: Path, question: Question, proof: Proof) -> None:
         for state, low, high, tree in zip(*columns, strict=True)
     ]
     content = {**_subject(question), "sigmoid_and_tanh_error": SQUASH_ERROR, "regions": regions}
+    check_replaceable(path, is_document("certificate"))
     write_versioned(path, "certificate", VERSION, content)
 
 

@@ -28,7 +28,8 @@ class Prover:
     """Returns a proof only after the checker has accepted it."""
 
     def __init__(self, question: Question) -> None:
-        self._dynamics, self._duties = dynamics.Dynamics(question.network), question.duties
+        self._dynamics = dynamics.Dynamics(question.network, margin=question.margin)
+        self._duties = question.duties
         self._cover: Cover | None = Cover(self._dynamics, self._duties)
 
     def advance(self, turn: Budget, whole: Budget) -> Proof | None:

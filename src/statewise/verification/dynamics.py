@@ -10,6 +10,7 @@ from statewise.verification.enclosure import ROUNDING, UNDERFLOW, Enclosure, Flo
 
 MOST_UNITS = 128
 MOST_INPUTS = 4096
+LIMITS = f"the prover takes one layer of up to {MOST_UNITS} units"
 TERM_BLOCKS = 32  # how many steps' errors stay apart; any number is sound
 LARGEST = 1e30  # past this a float32 sum might overflow, and nothing is claimed
 
@@ -31,8 +32,10 @@ def _sum_error(count: int, sizes: Floats, inputs: Floats) -> Floats:
 
 
 class Dynamics:
-    def __init__(self, network: Recogniser, term_blocks: int = TERM_BLOCKS) -> None:
-        rnn, head, self._term_blocks = network.rnn, network.head, term_blocks
+    def __init__(
+        self, network: Recogniser, term_blocks: int = TERM_BLOCKS, margin: float = 0.0
+    ) -> None:
+        rnn, head, self._term_blocks, self._margin = network.rnn, network.head, term_blocks, margin
         self.cell, self.units = network.cell, rnn.hidden_size
         self.start: Floats = network.start.double().numpy()
         self._weight, reading = _array(rnn, "weight_hh_l0", 0), _array(rnn, "weight_ih_l0", 0)
@@ -96,6 +99,6 @@ class Dynamics:
         error = _sum_error(self.units + 2, hidden.size @ weight_sizes + bias_size, factors)
         score = sets.linear(hidden, *self._head, error)
         right: NDArray[np.bool_] = (signs == 0) | np.where(
-            signs > 0, score.low[:, 0] > 0, score.high[:, 0] < 0
+            signs > 0, score.low[:, 0] > self._margin, score.high[:, 0] < -self._margin
         )
         return right

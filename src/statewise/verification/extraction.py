@@ -9,6 +9,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from aalpy.base import SUL, Oracle
 from aalpy.learning_algs import run_KV
 
@@ -19,8 +20,7 @@ from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.verification.budget import Budget, OutOfBudgetError
 from statewise.verification.deciding import FIRST_TURN, GROWTH, SHRINKING
 from statewise.verification.question import Question
-from statewise.verification.refuting import QueryRefuter, Refuter, StateRefuter
-from statewise.verification.verdict import Accepts
+from statewise.verification.refuting import Accepts, QueryRefuter, Refuter, StateRefuter
 
 MOST_STATES = 64
 LONGEST_DEPARTURE = 1000  # to fit a longer one would take a state for nearly every symbol
@@ -34,7 +34,7 @@ class Extraction(NamedTuple):
     difference: String | None  # the shortest on which the automaton and the language differ
 
 
-class _TooLargeError(Exception):
+class _NoFitError(Exception):
     pass
 
 
@@ -47,7 +47,9 @@ class _Queries(SUL):  # type: ignore[misc]
         @functools.cache
         def answer(string: String) -> bool:
             budget.spend(80 + 5 * len(string))
-            return accepts(string) if string else empty
+            if (found := accepts(string) if string else empty) is None:  # NaN
+                raise _NoFitError
+            return found
 
         self._answer = answer
 
@@ -99,18 +101,19 @@ class _Departures(Oracle):  # type: ignore[misc]
 
     def find_cex(self, hypothesis: Any) -> String | None:
         if hypothesis.size > self._limit:
-            raise _TooLargeError
+            raise _NoFitError
         self.proposal, self.departure = (
             from_aalpy(hypothesis, self._language.alphabet).minimal(),
             None,
         )
         self.departure = self._find(self._refuter_of(self.proposal))
         if self.departure and len(self.departure) > LONGEST_DEPARTURE:
-            raise _TooLargeError
+            raise _NoFitError
         return self.departure
 
 
 @fixed_arithmetic()
+@np.errstate(all="ignore")
 def extract(
     recogniser: Question | Accepts,
     language: Automaton,
@@ -132,7 +135,7 @@ def extract(
             oracle.alphabet, queries, oracle, "dfa", cache_and_non_det_check=False, print_level=0
         )
         fits = True
-    except (OutOfBudgetError, _TooLargeError):
+    except (OutOfBudgetError, _NoFitError):
         fits = False
     return Extraction(
         oracle.proposal, fits, oracle.departure, shortest_difference(oracle.proposal, language)

@@ -1,22 +1,33 @@
-"""Find how to call a user's `nn.Module`, and confirm that it computes what we read from it."""
+"""Find how to call a user's `nn.Module`, and whether it computes what we read from its weights."""
 
 import itertools
+import threading
 from collections.abc import Callable, Iterator
-from typing import Any
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from statewise.languages.automaton import String
-from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.support.errors import InputError
 from statewise.verification import probes
-from statewise.verification.question import Question
+from statewise.verification.operators import ACROSS_THE_BATCH
+from statewise.verification.question import Question, answer_of
+from statewise.verification.refuting import Accepts, NoAnswerError, Original
 
 Forward = Callable[[Tensor], Any]  # from a row of token numbers to the module's output
 TOLERANCE = 2e-3
-SHORT_PROBES, LONG_PROBES = 14, (12, 40, 300)
+SHORT_PROBES, LONG_PROBES = 14, (12, 40)
+SQUASHED_MARGIN = 2.0**-16  # a score nearer to zero may round to a probability of exactly a half
+_IN_USE = threading.RLock()  # two calls may be given one module, or modules that share layers
+
+
+class _Call(NamedTuple):
+    outputs: Callable[[Tensor], Tensor]  # after the last token
+    probabilities: bool
 
 
 def nonlinearity_of(module: nn.Module) -> str:
@@ -24,8 +35,31 @@ def nonlinearity_of(module: nn.Module) -> str:
     return next((str(layer.nonlinearity) for layer in layers), "tanh")
 
 
-def _usual_calls(module: nn.Module, question: Question) -> Iterator[Forward]:
-    """Tokens or their encodings; batch first, time first or unbatched; with lengths or without."""
+@contextmanager
+def evaluating(module: nn.Module) -> Iterator[None]:
+    """In evaluation mode, with the embeddings as `max_norm` leaves them. Both are undone after."""
+    with _IN_USE, torch.no_grad():
+        modes = {layer: layer.training for layer in module.modules()}
+        tables = {
+            layer: layer.weight.clone()
+            for layer in modes
+            if isinstance(layer, nn.Embedding) and layer.max_norm is not None
+        }
+        try:
+            for layer in [*tables] * 8:  # rounding can leave a rescaled row just too long
+                rows = torch.arange(layer.num_embeddings, device=layer.weight.device)
+                nn.Embedding.forward(layer, rows)
+            module.eval()
+            yield
+        finally:
+            for layer, table in tables.items():
+                layer.weight.copy_(table)
+            for one, training in modes.items():
+                one.training = training
+
+
+def _usual_calls(module: nn.Module, question: Question) -> Iterator[tuple[Forward, Forward]]:
+    """Tokens or encodings; batch first, time first or unbatched; without lengths, and with."""
     like = next(module.parameters())
     encodings: list[Callable[[Tensor], Tensor]] = [lambda tokens: tokens.to(like.device)]
     if question.encoding != "embedding":
@@ -37,70 +71,122 @@ def _usual_calls(module: nn.Module, question: Question) -> Iterator[Forward]:
     def call(encode: Callable[[Tensor], Tensor], axis: int | None, lengths: bool) -> Forward:
         def forward(tokens: Tensor) -> Any:
             inputs = encode(tokens) if axis is None else encode(tokens).unsqueeze(axis)
-            return module(inputs, *[torch.tensor([len(tokens)])] * lengths)
+            return module(inputs, *[torch.tensor([tokens.shape[0]])] * lengths)
 
         return forward
 
-    return itertools.starmap(call, itertools.product(encodings, (0, 1, None), (False, True)))
+    for form in itertools.product(encodings, (0, 1, None)):
+        yield call(*form, False), call(*form, True)
 
 
-def _last_outputs(output: Any, count: int) -> Tensor:
+def _last_outputs(call: Forward, count: int) -> Callable[[Tensor], Tensor]:
     """The `count` numbers given after the last token, also if there are some after every token."""
-    tensor: Tensor = output[0] if isinstance(output, tuple | list) else output
-    return tensor.detach().reshape(-1, count)[-1].double().cpu()
+
+    def outputs(tokens: Tensor) -> Tensor:
+        output = call(tokens)
+        tensor: Tensor = output[0] if isinstance(output, tuple | list) else output
+        return tensor.detach().reshape(-1, count)[-1]
+
+    return outputs
 
 
-def _view(outputs: Tensor, probabilities: bool) -> float:
+def _score(outputs: Tensor, probabilities: bool) -> float:
     """Above zero for class 1. Logits and log-probabilities give the score itself."""
-    if len(outputs) == 2:
-        return float(outputs[1] - outputs[0])
-    return float(2 * outputs[0] - 1 if probabilities else outputs[0])
+    first, *second = map(float, outputs.tolist())
+    return second[0] - first if second else 2 * first - 1 if probabilities else first
 
 
-@fixed_arithmetic()  # on a busy machine, several threads make tiny calls very slow
-def confirmed_answers(
-    module: nn.Module, question: Question, forward: Forward | None
-) -> Callable[[String], bool]:
-    """The module's own answers, through the first way of calling it that matches our reading."""
-    automaton, rng = question.automaton, np.random.default_rng(0)
-    strings = probes.all_short(automaton, SHORT_PROBES + len(automaton.alphabet))
-    strings += [one for length in LONG_PROBES for one in probes.drawn(automaton, length, 6, rng)]
-    scores = np.array([question.network.score(question.tokens(string)) for string in strings])
-    count = question.network.head.out_features
+class _Probes:
+    """Short strings, on which a way of calling the module must give what our reading does."""
 
-    def outputs_of(call: Forward, string: String) -> Tensor:
-        with torch.no_grad():
-            return _last_outputs(call(torch.tensor(question.tokens(string))), count)
-
-    closest: tuple[int, str] | None = None
-    failure = ""
-    for call in [forward] if forward else _usual_calls(module, question):
-        try:
-            outputs = [outputs_of(call, string) for string in strings]
-        except Exception as error:  # a wrong guess fails in whatever way the user's code does
-            failure = f"{type(error).__name__}: {error}"
-            continue
-        for probabilities, expected in (False, scores), (True, np.tanh(scores / 2)):
-            seen = np.array([_view(one, probabilities) for one in outputs])
-            differs = ~np.isclose(
-                seen, expected, rtol=TOLERANCE, atol=TOLERANCE * min(1, abs(expected).max())
-            )
-            if not differs.any():
-                accept_class = question.conventions.accept_class
-                return lambda string: (
-                    (_view(outputs_of(call, string), probabilities) > 0) == accept_class
-                )
-            first = int(differs.argmax())
-            text = automaton.spell(strings[first])
-            mismatch = (
-                int(differs.sum()),
-                f"on {text:.60} it gives {seen[first]:.4g}, and our reading {expected[first]:.4g}",
-            )
-            closest = min(closest or mismatch, mismatch)
-    if closest:
-        raise InputError(
-            f"the module's forward does not match our reading of its weights: {closest[1]}. We "
-            f"assumed: {'; '.join(question.assumptions())}. To search without reading the weights, "
-            "pass a function from a list of symbols to a bool"
+    def __init__(self, question: Question) -> None:
+        self._question, automaton, rng = question, question.automaton, np.random.default_rng(0)
+        strings = probes.all_short(automaton, SHORT_PROBES + len(automaton.alphabet))
+        self._strings = strings + [
+            one for n in LONG_PROBES for one in probes.drawn(automaton, n, 6, rng)
+        ]
+        self._scores = np.array(
+            [question.network.score(question.tokens(one)) for one in self._strings]
         )
-    raise InputError(f"the module could not be called ({failure:.200}). Say how, with forward=")
+        self._mismatches: list[tuple[int, str]] = []
+        self._failure = ""
+
+    def matched(self, guess: Forward) -> _Call | None:
+        question, scores = self._question, self._scores
+        call = _last_outputs(guess, question.network.head.out_features)
+        try:
+            outputs = [call(torch.tensor(question.tokens(string))) for string in self._strings]
+        except Exception as error:  # a wrong guess fails in whatever way the user's code does
+            self._failure = f"{type(error).__name__}: {error}"
+            return None
+        for probabilities, expected in (False, scores), (True, np.tanh(scores / 2)):
+            seen = np.array([_score(one, probabilities) for one in outputs])
+            slack = TOLERANCE * min(1, abs(expected).max())
+            # A NaN says nothing of the call. It is a wrong answer, which the search then shows.
+            differs = ~np.isclose(seen, expected, TOLERANCE, slack) & ~np.isnan(seen)
+            if not differs.any():
+                return _Call(call, probabilities)
+            at = int(differs.argmax())
+            text = question.automaton.spell(self._strings[at])
+            words = f"on {text:.60} it gives {seen[at]:.4g}, and our reading {expected[at]:.4g}"
+            self._mismatches.append((int(differs.sum()), words))
+        return None
+
+    def refusal(self) -> InputError:
+        if not self._mismatches:
+            return InputError(
+                f"the module could not be called ({self._failure:.200}). Say how, with forward="
+            )
+        return InputError(
+            "the module's forward does not match our reading of its weights: "
+            f"{min(self._mismatches)[1]}. We assumed: {'; '.join(self._question.assumptions())}. "
+            "For the search alone, pass a function from a list of symbols to a bool"
+        )
+
+
+def _answers(call: _Call, question: Question) -> Accepts:
+    def accepts(string: String) -> bool | None:
+        try:
+            outputs = call.outputs(torch.tensor(question.tokens(string)))
+        except Exception as error:
+            message = f"On a string of length {len(string):,} it raises {error!r:.200}."
+            raise NoAnswerError(message) from error
+        return answer_of(_score(outputs, call.probabilities), question.conventions.accept_class)
+
+    return accepts
+
+
+def _read(module: nn.Module, call: _Call, question: Question) -> tuple[Question, Original]:
+    accepts, network = _answers(call, question), question.network
+
+    from statewise.verification.symbolic import read_forward  # slow to import
+
+    tokens = [*question.symbol_tokens, *question.frame[0], *question.frame[1]]
+    doubt, squashed, lengths = read_forward(module, call.outputs, network, tokens)
+    if network.head.out_features == 1 and squashed != call.probabilities:
+        doubt = doubt or "it is not clear whether its output is a logit or a probability"
+    if doubt:
+        return question, Original(accepts, doubt, lengths)
+    read = "its forward was read for every length, in evaluation mode and on one string at a time"
+    margin, layout = SQUASHED_MARGIN * squashed, [*question.layout, read]
+    return replace(question, layout=layout, guesses=(), margin=margin), Original(accepts)
+
+
+def examine(
+    module: nn.Module, question: Question, forward: Forward | None
+) -> tuple[Question, Original]:
+    """The module's own answers, and any doubt that they are always those of our reading."""
+    trial = _Probes(question)
+    for guesses in [[forward]] if forward else _usual_calls(module, question):
+        if not (calls := list(filter(None, map(trial.matched, guesses)))):
+            continue
+        if forward:
+            doubt = "what forward= does at every length cannot be read"
+            return question, Original(_answers(calls[0], question), doubt)
+        # Where lengths are optional, the module must be right both with them and without.
+        readings = [_read(module, call, question) for call in calls]
+        found = max(readings, key=lambda one: (bool(one[1].doubt), one[0].margin))
+        # A network with no memory also matches when its string is taken for a batch.
+        if ACROSS_THE_BATCH not in str(found[1].doubt):
+            return found
+    raise trial.refusal()

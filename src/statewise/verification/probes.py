@@ -39,6 +39,18 @@ def loops(automaton: Automaton, each: int) -> Iterator[tuple[String, String]]:
             yield way_in, cycle
 
 
+def long_strings(automaton: Automaton, length: int, rng: Generator) -> Iterator[String]:
+    """Random ones of that length, and ones that go round a cycle until they reach it."""
+    ways, ends = list(loops(automaton, 3)), endings(automaton)
+    for _ in range(4):
+        yield tuple(rng.integers(len(automaton.alphabet), size=length).tolist())
+        for _ in range(2):
+            way_in, cycle = ways[rng.integers(len(ways))]
+            ending = ends[rng.integers(len(ends))]
+            repeats = max(0, length - len(way_in) - len(ending))
+            yield way_in + cycle * -(-repeats // len(cycle)) + ending
+
+
 def endings(automaton: Automaton, count: int = 12) -> list[String]:
     """Short strings that lead some state to acceptance, and so tell states apart."""
     found: dict[String, None] = {(): None}

@@ -1,5 +1,6 @@
 """What is asked of a network: a language, and the conventions that weights do not show."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,6 +34,11 @@ class Duties(NamedTuple):
     signs: NDArray[np.int64]  # the score must be above zero at 1, and must not be at -1; 0 is free
 
 
+def answer_of(score: float, accept_class: int) -> bool | None:
+    """Does it accept? NaN neither accepts nor rejects, so it is wrong on every string."""
+    return None if math.isnan(score) else (score > 0) == accept_class
+
+
 @dataclass(frozen=True)
 class Question:
     network: Recogniser
@@ -40,6 +46,9 @@ class Question:
     conventions: Conventions
     encoding: str
     layout: Sequence[str]  # in words, what was read from the tensors
+    guesses: Sequence[str]  # and what tensors alone cannot show
+    summary: str
+    margin: float = 0.0  # by which a proof must keep every score away from zero
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -59,8 +68,8 @@ class Question:
     def tokens(self, string: Sequence[int]) -> list[int]:
         return [*self.frame[0], *map(self.symbol_tokens.__getitem__, string), *self.frame[1]]
 
-    def accepts(self, string: Sequence[int]) -> bool:
-        return (self.network.score(self.tokens(string)) > 0) == self.conventions.accept_class
+    def accepts(self, string: Sequence[int]) -> bool | None:
+        return answer_of(self.network.score(self.tokens(string)), self.conventions.accept_class)
 
     @cached_property
     def signs(self) -> NDArray[np.int64]:
@@ -85,6 +94,10 @@ class Question:
             signs[own] = self.signs
         return Duties(moves, signs)
 
+    @property
+    def as_read(self) -> str:
+        return f"the network as read ({self.summary})"
+
     def assumptions(self) -> list[str]:
         conventions = self.conventions
         mapping = ", ".join(f"{name} → {number}" for name, number in self._numbers.items())
@@ -92,6 +105,7 @@ class Question:
         rule = "the logit is {}above 0" if one_logit else "logit 1 is {}above logit 0"
         return [
             *self.layout,
+            *self.guesses,
             f"{self.encoding} inputs: {mapping}",
             f"start symbol {conventions.start}" if conventions.start else "no start symbol",
             f"end symbol {conventions.end}" if conventions.end else "no end symbol",
@@ -117,5 +131,5 @@ def check_conventions(conventions: Conventions, alphabet: Sequence[str]) -> None
 def pose(tensors: Mapping[str, Tensor], automaton: Automaton, conventions: Conventions) -> Question:
     check_conventions(conventions, automaton.alphabet)
     tokens = len(conventions.inputs or automaton.alphabet)
-    network, encoding, layout = read_network(tensors, tokens, conventions.nonlinearity)
-    return Question(network, automaton, conventions, encoding, layout)
+    reading = read_network(tensors, tokens, conventions.nonlinearity)
+    return Question(reading.network, automaton, conventions, *reading[1:])

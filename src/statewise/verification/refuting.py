@@ -3,22 +3,38 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from statewise.languages.automaton import Automaton, String
+from statewise.support.errors import InputError
 from statewise.verification import probes
 from statewise.verification.budget import Budget, OutOfBudgetError
 from statewise.verification.question import Question
-from statewise.verification.searching import CLEAR, Searcher
+from statewise.verification.searching import CLEAR, LONGEST, Searcher
 
 CUTS_AT_ONCE = 48
+Accepts = Callable[[String], bool | None]  # None is NaN
+
+
+class NoAnswerError(InputError):
+    """The user's network raised an error on a string."""
+
+
+class Original(NamedTuple):
+    """The user's own module, beside our reading of its weights."""
+
+    accepts: Accepts
+    doubt: str | None = None  # why a proof about the reading would not be one about the module
+    lengths: Sequence[int] = ()  # near which the two may part
 
 
 class Refuter(ABC):
-    def __init__(self, automaton: Automaton, accepts: Callable[[String], bool]) -> None:
+    def __init__(self, automaton: Automaton, accepts: Accepts) -> None:
         self.automaton, self.accepts = automaton, accepts
+        self.unanswered: str | None = None
 
     @abstractmethod
     def _suspects(self, effort: int, budget: Budget) -> Iterator[String]: ...
@@ -28,7 +44,11 @@ class Refuter(ABC):
         """For strings of one length."""
 
     def replays(self, string: String) -> bool:
-        return self.accepts(string) != self.automaton.accepts(string)
+        try:
+            return self.accepts(string) != self.automaton.accepts(string)
+        except NoAnswerError as error:
+            self.unanswered = self.unanswered or str(error)
+            return False
 
     def search(self, effort: int, budget: Budget) -> String | None:
         """Each `effort`, counted from 0, looks further than the last."""
@@ -63,7 +83,7 @@ class Refuter(ABC):
 class StateRefuter(Refuter):
     """For a network whose states can be seen."""
 
-    def __init__(self, question: Question, accepts: Callable[[String], bool] | None = None) -> None:
+    def __init__(self, question: Question, accepts: Accepts | None = None) -> None:
         super().__init__(question.automaton, accepts or question.accepts)
         self._searcher, self._accept_class = Searcher(question), question.conventions.accept_class
 
@@ -85,7 +105,7 @@ class StateRefuter(Refuter):
         scores = self._searcher.scores(strings, budget)
         members = np.array([self.automaton.accepts(string) for string in strings])
         wrong: NDArray[np.bool_] = ((scores > 0) == self._accept_class) != members
-        return wrong & (abs(scores) > CLEAR)
+        return (wrong & (abs(scores) > CLEAR)) | np.isnan(scores)
 
     def last_resort(self) -> String | None:
         string = self._searcher.marginal
@@ -116,3 +136,26 @@ class QueryRefuter(Refuter):
             if self.replays(string):
                 return np.array([place == index for place in range(len(strings))])
         return np.zeros(len(strings), bool)
+
+
+class ModuleRefuter(QueryRefuter):
+    """For a module that may depart from our reading of its weights, most likely on long strings."""
+
+    def __init__(self, question: Question, original: Original) -> None:
+        super().__init__(question.automaton, original.accepts)
+        self._reading = StateRefuter(question, original.accepts)
+        self._lengths = [length for length in original.lengths if 1 < length <= LONGEST]
+
+    def _candidates(self, effort: int) -> Iterator[String]:
+        rng = np.random.default_rng(effort)
+        near = [length + more for length in self._lengths for more in (0, 1, 2, 1 + length // 8)]
+        for length in *near, min(1500 * 4**effort + effort, LONGEST):
+            yield from probes.long_strings(self.automaton, length, rng)
+        yield from super()._candidates(effort)
+
+    def _suspects(self, effort: int, budget: Budget) -> Iterator[String]:
+        yield from self._reading._suspects(effort, budget.part(share=0.3))
+        yield from super()._suspects(effort, budget)
+
+    def last_resort(self) -> String | None:
+        return self._reading.last_resort()

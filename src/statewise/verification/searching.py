@@ -72,7 +72,7 @@ class Searcher:
         """The earliest clear error. `string` gives a walker's string up to a position."""
         skipped = len(visited) - len(scores)
         signs = self.question.signs[visited[skipped:]]
-        wrong = (scores > 0) != (signs > 0)
+        wrong = ((scores > 0) != (signs > 0)) | np.isnan(scores)
         if wrong.any():
             clear = wrong & ~(abs(scores) <= CLEAR)
             position, walker = np.argwhere(clear if clear.any() else wrong)[0]

@@ -1,6 +1,5 @@
 """A verdict, with all that a user needs to read it rightly."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -16,9 +15,16 @@ from statewise.verification.budget import Budget
 from statewise.verification.certificate import subject_digest, write_certificate
 from statewise.verification.deciding import Prover, decide
 from statewise.verification.question import Question
-from statewise.verification.refuting import QueryRefuter, StateRefuter
+from statewise.verification.refuting import (
+    Accepts,
+    ModuleRefuter,
+    Original,
+    QueryRefuter,
+    Refuter,
+    StateRefuter,
+)
 
-Accepts = Callable[[String], bool]
+NAN = "Its output on that string is NaN, which is a wrong answer."
 NEAR_CHANCE, NEARLY_ALWAYS_WRONG = 0.7, 0.1
 SHORT_LENGTHS, STRINGS_A_LENGTH = 4, 8
 
@@ -35,6 +41,8 @@ class Verdict:
     accepts_empty: bool | None = None
     assumptions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    subject: str = ""  # what the verdict is about
+    reason: str | None = None  # why it is unknown
 
 
 def check_seconds(seconds: float) -> None:
@@ -69,38 +77,53 @@ def _refuted(verdict: Verdict, automaton: Automaton, string: String, accepts: Ac
         verdict="refuted",
         counterexample=[automaton.alphabet[symbol] for symbol in string],
         counterexample_in_language=automaton.accepts(string),
-        notes=_misreading(automaton, accepts),
+        notes=[NAN] * (accepts(string) is None) + _misreading(automaton, accepts),
     )
 
 
+def _unproved(verdict: Verdict, doubt: str | None, refuter: Refuter) -> Verdict:
+    notes = [doubt and f"No proof was attempted: {doubt}.", refuter.unanswered]
+    reason = doubt or "the search ran out of time, or found no regions that close"
+    return replace(verdict, reason=reason, notes=list(filter(None, notes)))
+
+
 @fixed_arithmetic()
+@np.errstate(all="ignore")
 def judge(
     question: Question,
     budget: Budget,
     certificate_stem: Path,
     prove: bool = True,
-    replay: Accepts | None = None,
+    original: Original | None = None,
 ) -> Verdict:
     """A certificate goes to `certificate_stem`, with a digest of its subject and .json added."""
-    provable = dynamics.can_take(question.network)
-    prover = Prover(question) if prove and provable else None
-    string, proof = decide(StateRefuter(question, replay), prover, budget)
+    automaton, accepts = question.automaton, original.accepts if original else question.accepts
     common = Verdict(
-        "unknown", accepts_empty=question.accepts(()), assumptions=question.assumptions()
+        "unknown",
+        subject="the module" if original else question.as_read,
+        accepts_empty=question.accepts(()),
+        assumptions=question.assumptions(),
     )
+    doubt = None if dynamics.can_take(question.network) else dynamics.LIMITS
+    refuter: Refuter = StateRefuter(question, accepts)
+    if original and original.doubt:
+        doubt, refuter = doubt or original.doubt, ModuleRefuter(question, original)
+    elif original:  # its forward was read from length 2 up
+        singles = [(symbol,) for symbol in range(len(automaton.alphabet))]
+        if single := next(filter(refuter.replays, singles), None):
+            return _refuted(common, automaton, single, accepts)
+    string, proof = decide(refuter, Prover(question) if prove and not doubt else None, budget)
     if string:
-        return _refuted(common, question.automaton, string, replay or question.accepts)
+        return _refuted(common, automaton, string, accepts)
     if proof:
         path = Path(f"{certificate_stem}-{subject_digest(question)}.json")
         write_certificate(path, question, proof)
         return replace(common, verdict="proved", certificate=path, regions=len(proof.trees))
-    limit = (
-        f"No proof was attempted: the prover takes one layer of up to {dynamics.MOST_UNITS} units."
-    )
-    return replace(common, notes=[] if provable else [limit])
+    return _unproved(common, doubt, refuter)
 
 
 def judge_by_queries(automaton: Automaton, accepts: Accepts, budget: Budget) -> Verdict:
-    string = decide(QueryRefuter(automaton, accepts), None, budget).counterexample
-    unknown = Verdict("unknown", notes=["No proof was attempted: a function shows no weights."])
-    return _refuted(unknown, automaton, string, accepts) if string else unknown
+    refuter, common = QueryRefuter(automaton, accepts), Verdict("unknown", subject="the function")
+    if string := decide(refuter, None, budget).counterexample:
+        return _refuted(common, automaton, string, accepts)
+    return _unproved(common, "a function shows no weights", refuter)
