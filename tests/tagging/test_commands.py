@@ -3,11 +3,12 @@
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
-from helpers import BIN, call
+from helpers import BIN, CASES, call
 
 from statewise import InputError, Tagger
 from statewise.corpora.bundled import sample_corpus
@@ -81,6 +82,17 @@ def test_every_form_of_input_gives_the_same_tags(folder, tagger):
     lines = "".join(" ".join(one.words) + "\n" for one in CORPUS.test)
     conllu = tagged(tagger, lines, "tokenised")
     assert tagged(tagger, (folder / "test.tsv").read_text()) == tagged(tagger, conllu) == conllu
+
+
+def test_columns_with_any_tags_are_not_read_as_prose(tagger):
+    penn, words = (CASES / "penn-columns.tsv").read_text(), "Owls hunt .\nRain fell ."
+    headed = "id word tag\n" + re.sub("(?m)^(?=.)", "1 ", penn.replace("\t", " "))
+    for text in penn, penn.replace("\t", " "), penn.replace("NN", "n^"), headed:
+        assert tagged(tagger, text) == tagged(tagger, words, "tokenised")
+    with pytest.raises(InputError, match=r"whole sentences.*--text"):
+        tagged(tagger, (CASES / "sentence-tab-label.tsv").read_text())
+    for prose in "Hello there\nThank you\n", "I AM\nYOU ARE\n", "\tIndented text is prose.\n":
+        assert tagged(tagger, prose) == tagged(tagger, prose, "text")
 
 
 def test_a_tag_first_seen_at_scoring_is_an_error_and_is_reported(folder):

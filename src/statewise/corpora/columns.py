@@ -1,7 +1,7 @@
 """Corpora with a word and its tags on each line, and a blank line between sentences."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from statewise.corpora.sentences import Corpus, Sentence
@@ -15,20 +15,29 @@ def cells(line: str) -> list[str]:
     return [cell.strip(" ") for cell in line.split("\t")] if "\t" in line else re.split(" +", line)
 
 
-def parse_columns(lines: Lines, source: str) -> Iterator[Sentence]:
-    """Two or three columns, split by tabs or spaces: the word, its tag and a finer tag."""
+def rows_of(
+    sentences: Iterable[Lines], source: str, columns: Sequence[int] = ()
+) -> Iterator[list[tuple[int, list[str]]]]:
+    """For each sentence, its lines' numbers and their cells in `columns`, or in all."""
     width = 0
-    for block in blocks(lines, source):
-        rows = [cells(line) for _, line in block]
-        width = width or len(rows[0])
-        for (number, line), row in zip(block, rows, strict=True):
-            if len(row) != width or width not in (2, 3) or not all(row):
-                expected = width if width in (2, 3) else "2 or 3"
+    for block in sentences:
+        rows = []
+        for number, line in block:
+            row = cells(line)
+            width = width or max(len(row), max(columns, default=1) + 1)
+            if len(row) != width or not all(row := [row[at] for at in columns] or row):
                 raise InputError(
-                    f"{source}, line {number}: expected {expected} columns (a word, then its "
-                    f"tags), found {line[:80]!r}"
+                    f"{source}, line {number}: expected {width} columns (a word, then its tags), "
+                    f"found {line[:80]!r}"
                 )
-        yield Sentence(*zip(*rows, strict=True))
+            rows.append((number, row))
+        yield rows
+
+
+def parse_columns(lines: Lines, source: str) -> Iterator[Sentence]:
+    """The word, its tag and perhaps a finer tag, with every cell taken as it stands."""
+    for rows in rows_of(blocks(lines, source), source):
+        yield Sentence(*zip(*(row for _, row in rows), strict=True))
 
 
 def read_columns(path: Path) -> list[Sentence]:

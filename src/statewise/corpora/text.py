@@ -2,6 +2,7 @@
 
 import functools
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ CHARACTERS_AT_ONCE = 50_000
 _CHUNK = re.compile(rf"(\S{{1,{LONGEST_WORD}}})(\s*)")
 _TOKEN = re.compile(r"\S+(?:[\xa0\u202f]+\S+)*")  # a no-break space does not split one
 _LAST_CHUNK = re.compile(r"[ \t\n]*[^ \t\n]*")  # of reversed text
+_SPACY = threading.Lock()  # the end of one thread's memory zone would free another's words
 
 
 def _whole_chunks(pieces: Iterable[str]) -> Iterator[str]:
@@ -61,9 +63,10 @@ def _english() -> tuple[Any, frozenset[str]]:
 @functools.lru_cache(maxsize=30_000)
 def _split(chunk: str) -> tuple[tuple[str, ...], bool]:
     """The words in a run without spaces, and whether they close a sentence."""
-    pipeline, stops = _english()
-    with pipeline.memory_zone():  # or spaCy keeps every word that it has seen
-        words = tuple(token.text for token in pipeline.tokenizer(chunk))
+    with _SPACY:
+        pipeline, stops = _english()
+        with pipeline.memory_zone():  # or spaCy keeps every word that it has seen
+            words = tuple(token.text for token in pipeline.tokenizer(chunk))
     last = next((word for word in reversed(words) if word not in ")]}\"'”’»"), "")
     return words, bool(last) and stops.issuperset(last) and ".." not in last
 

@@ -6,52 +6,43 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from statewise.corpora.columns import cells, parse_columns
+from statewise.corpora.column_layout import LOOKED_AT, named_columns, parse_users_columns
+from statewise.corpora.columns import cells
 from statewise.corpora.conllu import parse_conllu
-from statewise.corpora.sentences import BLANK, Sentence
+from statewise.corpora.sentences import Sentence
 from statewise.support.errors import InputError
 from statewise.support.lines import Lines, pieces
 
 Layout = Literal["conllu", "columns", "other"]
 MOST_TAGS = 2000
 MOST_WORDS = 20_000_000
-_LOOKED_AT = 200  # lines
 _CONLLU_ROW = re.compile(r"[\d.-]+(\t[^\t]*){4}|1(\s+\S+){3}.*\s_\s.*\s_\s")
-_COLUMNS_ROW = re.compile(r"[^\t]+\t[A-Z$]+(\t\S+)?\s*")
-_HEADER = re.compile(r"(?i)(word|token|form)s? (u?pos|tag|label)s?( |$)")
-_QUOTED = re.compile(r'".+"')
+_TABBED_ROW = re.compile(r"[^\t]+(\t *\S+ *){1,3}\s*")
+_SPACED_ROW = re.compile(r" *\S+( +[^\sa-z]+){1,2}\s*")
+
+
+def _in_columns(rows: list[str]) -> bool:
+    """Spaces alone show columns only where the words have small letters and the tags none."""
+    if len(rows) > 1 and named_columns(rows[0]) and len({len(cells(row)) for row in rows}) == 1:
+        return True
+    words, tags = ("".join(cells(row)[at] for row in rows) for at in (0, -1))
+    spaced = len(rows) > 1 and words != words.upper() and tags != tags.lower()
+    patterns = [_TABBED_ROW, *[_SPACED_ROW] * spaced]
+    return any(all(map(pattern.fullmatch, rows)) for pattern in patterns)
 
 
 def layout_of(lines: Lines) -> tuple[Layout, Lines]:
     """Judged by the first rows. Returns the lines too, with none used up."""
     lines = iter(lines)
-    head = list(itertools.islice(lines, _LOOKED_AT))
+    head = list(itertools.islice(lines, LOOKED_AT))
     rows = [line for _, line in head if not line.isspace() and not line.startswith("#")]
     layout: Layout = "other"
-    if any(map(_CONLLU_ROW.match, rows[:5])) or any("# sent_id" in line[:9] for _, line in head):
+    numbered = any(map(_CONLLU_ROW.match, rows[:5])) and not named_columns(rows[0])
+    if numbered or any("# sent_id" in line[:9] for _, line in head):
         layout = "conllu"
-    elif rows and all(map(_COLUMNS_ROW.fullmatch, rows)):
+    elif rows and _in_columns(rows):
         layout = "columns"
     return layout, itertools.chain(head, lines)
-
-
-def _check_columns(lines: Lines, source: str) -> Lines:
-    """Drop a header, and refuse the kinds of file that would parse and teach nonsense."""
-    lines = iter(lines)
-    head = list(itertools.islice(lines, _LOOKED_AT))
-    rows = [(number, cells(line)) for number, line in head if not line.isspace()]
-    if rows and _HEADER.match(" ".join(rows[0][1])):
-        header = rows.pop(0)[0]
-        head = [(number, line) for number, line in head if number != header]
-    if rows and all(len(row) > 1 and _QUOTED.fullmatch(row[1]) for _, row in rows):
-        raise InputError(f"{source}, line {rows[0][0]}: the cells are quoted. Save it unquoted.")
-    if rows and all(row[1:2] == [BLANK] for _, row in rows):
-        raise InputError(f"{source}, line {rows[0][0]}: the words have no tags")
-    if len(rows) > 2 and all(len(row) == 3 and row[0].isdigit() for _, row in rows):
-        raise InputError(
-            f"{source}, line {rows[0][0]}: the first column numbers the words. Remove it."
-        )
-    return itertools.chain(head, lines)
 
 
 def stream_treebank(path: Path) -> Iterator[Sentence]:
@@ -61,7 +52,7 @@ def stream_treebank(path: Path) -> Iterator[Sentence]:
         if layout == "conllu":
             sentences = parse_conllu(lines, source)
         else:
-            sentences = parse_columns(_check_columns(lines, source), source)
+            sentences = parse_users_columns(lines, source)
         for sentence in sentences:
             found = True
             yield sentence

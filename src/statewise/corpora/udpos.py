@@ -33,8 +33,10 @@ def find_archive() -> Path:
 
     address = os.environ.get("STATEWISE_UDPOS_URL") or ADDRESS
     pooch.get_logger().setLevel("ERROR")
+    # A file with another checksum may be the user's own, so the download goes beside it.
+    name = f"{SHA256[:12]}-{ARCHIVE}" if os.path.lexists(downloads / ARCHIVE) else ARCHIVE
     try:
-        return Path(pooch.retrieve(address, f"sha256:{SHA256}", ARCHIVE, downloads))
+        return Path(pooch.retrieve(address, f"sha256:{SHA256}", name, downloads))
     except OSError as error:
         tried.append(f"{address} could not be fetched ({type(error).__name__})")
     except ValueError:

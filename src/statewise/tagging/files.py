@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from statewise.corpora.columns import parse_columns
+from statewise.corpora.column_layout import parse_users_columns
 from statewise.corpora.conllu import Passage, parse_passages
 from statewise.corpora.text import text_sentences, tokenised_sentences
 from statewise.corpora.treebanks import layout_of, stream_treebank
@@ -22,7 +22,7 @@ def _passages(stream: IO[bytes], source: str, form: Form) -> Iterator[Passage]:
     if form == "auto" and (layout == "conllu" or source.lower().endswith(".conllu")):
         return parse_passages(lines, source)
     if form == "auto" and layout == "columns":
-        return (Passage.of(sentence.words) for sentence in parse_columns(lines, source))
+        return (Passage.of(sentence.words) for sentence in parse_users_columns(lines, source))
     split = tokenised_sentences if form == "tokenised" else text_sentences
     return split(piece for _, piece in lines)
 
