@@ -1,8 +1,9 @@
+# Not every study has data, and DVC needs each output to exist.
 # Snakemake decides what to run. `persist` keeps DVC from deleting the runs that still hold.
 stages:
   train:
     desc: Make the default study's data, then train, score and verify its networks.
-    cmd: snakemake --cores 8 models/all
+    cmd: mkdir -p data/default && snakemake --cores 8 models/all
     params:
       - params.yaml:
     deps:

@@ -23,16 +23,17 @@ rule list_runs:
 
 rule write_report:
     input:
-        lambda wildcards: plan_for_report(wildcards).manifest,
+        lambda wildcards: manifest_for(plan_for_report(wildcards)),
     output:
         "reports/{prefix}index.html",
         "reports/{prefix}runs.csv",
         "reports/{prefix}claims.csv",
         "reports/{prefix}metrics.json",
-        directory("reports/{prefix}figures"),
-        directory("reports/{prefix}tables"),
+        # Snakemake would empty an output folder, and these may hold the user's files too.
+        update("reports/{prefix}figures/.statewise-files.json"),
+        update("reports/{prefix}tables/.statewise-files.json"),
     log:
-        "logs/{prefix}report.log",
+        "logs/{prefix}write_report.log",
     conda:
         "../envs/report.yaml"
     threads: 1
@@ -68,12 +69,12 @@ rule track:
 
 rule document_results:
     input:
-        lambda wildcards: plan_of(DEFAULT).manifest,
+        lambda wildcards: manifest_for(plan_of(DEFAULT), "docs", DOCUMENT),
     output:
         page="docs/results.md",
-        figures=directory("docs/figures"),
+        figures=update("docs/figures/.statewise-files.json"),
     log:
-        "logs/document.log",
+        "logs/document_results.log",
     localrule: True
     conda:
         "../envs/report.yaml"

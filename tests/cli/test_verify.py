@@ -1,4 +1,5 @@
 import json
+from xml.etree import ElementTree
 
 import pytest
 from helpers import call
@@ -44,7 +45,7 @@ def test_a_verdict_in_words_states_its_assumptions(statewise):
     right = statewise(
         "verify", "right.safetensors", "--language", "regex:0*1(0|10*1)*", "--alphabet", "01"
     )
-    assert "proved" in right.stdout
+    assert "proved, for the network as read (LSTM, 1 × 1 units, index inputs)\n" in right.stdout
     assert "0 → 0, 1 → 1" in right.stdout
     assert "rightly rejects the empty string" in right.stdout
     assert (
@@ -76,3 +77,9 @@ def test_extract(statewise, tmp_path):
     failed = statewise(*extract, "tomita-4", "--out", "b.json", "--most-states", "2", status=1)
     assert "no small automaton" in failed.stdout
     assert not (tmp_path / "b.json").exists()
+
+
+def test_a_control_character_in_a_symbol_leaves_a_figure_that_opens(statewise, tmp_path):
+    language = "--language", "regex:.*\x01", "--alphabet", "\x01<"
+    statewise("trace", "right.safetensors", "<\x01", *language)
+    assert "\\x01" in ElementTree.parse(tmp_path / "trace.svg").getroot().itertext()

@@ -12,7 +12,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import PARITY, ROOT, TINY, Project, call, environment_with, need, read_rows
+from helpers import ROOT, TINY, Project, call, environment_with, need, read_rows
 
 from statewise.workflow.starting import FILES
 
@@ -78,7 +78,7 @@ def slurm():
                 os.kill(int(file.read_text()), signal.SIGKILL)
 
 
-def on_slurm(project, *options, status=0):
+def on_slurm(project, *options, status=0, target="reports/all"):
     """Returns the partition, memory and state of each job that was submitted."""
     squeue = "squeue", "--noheader", "--states", "all", "--sort", "i", "--format", "%P %m %T"
     earlier = len(project.call(*squeue).stdout.splitlines())
@@ -88,7 +88,7 @@ def on_slurm(project, *options, status=0):
         "--seconds-between-status-checks",
         "1",
     )
-    command = "snakemake", "reports/all", "--profile", "profiles/slurm", *quickly, *options
+    command = "snakemake", target, "--profile", "profiles/slurm", *quickly, *options
     project.call(*command, status=status)
     return [line.split() for line in project.call(*squeue).stdout.splitlines()[earlier:]]
 
@@ -131,6 +131,20 @@ def test_on_slurm_a_failure_is_noticed_and_retried_with_more_memory(slurm, tmp_p
     assert "Error in rule train_tagger" in log.read_text()
 
 
+@pytest.mark.long("Slurm")
+def test_a_job_that_slurm_has_forgotten_is_judged_by_its_output(slurm, tmp_path):
+    """Slurm forgets only once a minute, so here squeue does so at once. The first try fails."""
+    project = Project(tmp_path / "project", "handset: {length: 3}\nverification: null")
+    project.write("squeue", f'#!/bin/sh\nexec {shutil.which("squeue")} "$@" --states=PD,R,CG\n')
+    (project / "squeue").chmod(0o755)
+    project.env |= slurm | {"PATH": f"{project.folder}:{slurm['PATH']}"}
+    once = "if not Path('tried').exists():\n    Path('tried').touch()\n    raise MemoryError\n"
+    project.edit("src/statewise/experiments/handset.py", "SHOWN_STRING =", f"{once}SHOWN_STRING =")
+    assert on_slurm(project, "--latency-wait", "1", target="models/all") == []
+    assert (project / "tried").exists()
+    assert len(project.trained()) == 1
+
+
 def test_init_lays_out_the_files_that_a_wheel_holds_and_overwrites_nothing(tmp_path):
     build = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
     packed = build["targets"]["wheel"]["force-include"]
@@ -171,10 +185,15 @@ def test_installed_from_a_wheel_and_from_git(tmp_path):
     shutil.rmtree(source.folder)
     installed("statewise", "init", "second")
     second = Project(tmp_path / "second")
-    second.write("params.yaml", PARITY)
+    second.write("params.yaml", "handset: {length: 3}")  # which has no data
     second.commit()
     installed("sh", "-c", "cd second && ./run dvc repro")
-    assert len(second.reported()) == 3
+    before = second.reported()
+    [source] = tmp_path.glob("elsewhere/lib/*/site-packages/statewise/experiments/handset.py")
+    source.write_text(source.read_text().replace("ON = 0.5", "ON = 0.4"))  # as an upgrade would
+    installed("sh", "-c", "cd second && ./run dvc repro")
+    assert len(before) == 1
+    assert second.reported() != before
 
     installed(
         "statewise", "sweep", "--language", "parity", "--hidden", "1", "--seeds", "1", "--out", "s"

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, Project, call, need, read_rows
@@ -9,6 +10,7 @@ from mlflow import MlflowClient
 from playwright.sync_api import sync_playwright
 
 from statewise import Tagger
+from statewise.reporting.relocation import point_home
 
 CLAIMS = "handset gates learned capacity reber tagger padding gap garden context memory"
 
@@ -126,6 +128,8 @@ def test_mlflow_has_every_run_with_its_record(project):
     assert {"seed", "commit", "data_sha256", "version.torch", "learning_rate"} <= set(
         run.data.params
     )
+    parity = [run.data.params for run in runs if run.data.params["recipe"] == "study"]
+    assert {one["strings.seed"] for one in parity} == {"0"} != {one["seed"] for one in parity}
     history = client.get_metric_history(run.info.run_id, "dev_word_loss")
     assert sorted(point.step for point in history) == list(range(1, 13))
 
@@ -134,14 +138,26 @@ def test_the_best_tagger_is_an_mlflow_model(project, tmp_path):
     rows = [row for row in read_rows(project / "reports/quick/runs.csv") if row["selected_epoch"]]
     best = Tagger.load(project / max(rows, key=lambda row: float(row["dev_accuracy"]))["model"])
     script = (
-        "import json, mlflow, pandas\n"
+        "import json, mlflow, numpy, pandas\n"
         "model = mlflow.pyfunc.load_model('models:/statewise-quick-tagger@best')\n"
-        "frame = pandas.DataFrame({'text': ['We walked.']})\n"
-        "print(json.dumps([*model.predict([['We', 'walked', '.']]), *model.predict(frame)]))"
+        "text, words = 'We walked.', ['We', 'walked', '.']\n"
+        "inputs = [words], pandas.DataFrame({'text': [text]}), {'text': [text]}, {'text': text}\n"
+        "inputs += *map(numpy.array, ([text], [[text]], [words], text)), [{'text': text}]\n"
+        "print(json.dumps([one for given in inputs for one in model.predict(given)]))"
     )
-    store = {"MLFLOW_TRACKING_URI": f"sqlite:///{project / 'mlflow.db'}"}
-    printed = call("python", "-c", script, cwd=tmp_path, env=store).stdout
-    assert json.loads(printed) == [list(map(list, best.tag(["We", "walked", "."])))] * 2
+    moved = project.folder.rename(tmp_path / "moved")
+    try:
+        store = {"MLFLOW_TRACKING_URI": f"sqlite:///{moved / 'mlflow.db'}"}
+        printed = call("python", "-c", script, cwd=tmp_path, env=store).stdout
+        copy = shutil.copy(moved / "mlflow.db", tmp_path)
+    finally:
+        moved.rename(project.folder)
+    assert json.loads(printed) == [list(map(list, best.tag(["We", "walked", "."])))] * 9
+
+    point_home(Path(copy))
+    client = MlflowClient(*[f"sqlite:///{copy}"] * 2)
+    where = client.get_model_version_download_uri("statewise-quick-tagger", "1")
+    assert where.startswith((tmp_path / "mlruns").as_uri())
     assert not [*project.folder.glob("mlruns/**/*.pkl")]
 
 

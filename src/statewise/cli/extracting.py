@@ -8,6 +8,7 @@ from typer import Exit, Option
 from statewise.cli import options
 from statewise.cli.verifying import Model, terms
 from statewise.support.errors import InputError
+from statewise.support.ownership import check_replaceable, is_marked
 from statewise.support.spelling import compact
 
 if TYPE_CHECKING:
@@ -61,6 +62,12 @@ def extract(
     """
     if out.suffix.lower() not in SUFFIXES:
         raise InputError(f"--out must end in one of {', '.join(SUFFIXES)}")
+    if out.resolve() == Path(language).resolve():
+        raise InputError(f"--out would replace the language's own file, {out}")
+
+    from statewise.languages.automaton_files import is_as_written
+
+    check_replaceable(out, is_as_written if out.suffix.lower() == ".json" else is_marked)
     automaton, conventions = terms(
         language, alphabet, inputs, start, end, accept_class, nonlinearity
     )

@@ -39,8 +39,10 @@ def train_tagger(
 
     from statewise.networks.arithmetic import fixed_arithmetic
     from statewise.tagging.fitting import fit
+    from statewise.tagging.folder import check_folder
     from statewise.tagging.training import Trainer
 
+    check_folder(out)
     training, hidden, usual = SIZES.get(recipe, STUDY_SIZES)
     chosen = RECIPES[recipe].for_exact_epochs() if epochs else RECIPES[recipe]
     with fixed_arithmetic():

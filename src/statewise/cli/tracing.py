@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from statewise.cli import options
-from statewise.cli.verifying import Model, terms
+from statewise.cli.verifying import ANSWERS, Model, terms
 from statewise.support.errors import InputError
+from statewise.support.ownership import check_replaceable, is_document, is_marked
 
 SUFFIXES = (".svg", ".png", ".pdf", ".json")
 LONGEST = 5000
@@ -28,6 +29,7 @@ def trace(
     """Draw a model's gates and states along a string, and mark the unit that decides it."""
     if (suffix := out.suffix.lower()) not in SUFFIXES:
         raise InputError(f"--out must end in one of {', '.join(SUFFIXES)}")
+    check_replaceable(out, is_document("trace") if suffix == ".json" else is_marked)
     automaton, conventions = terms(
         language, alphabet, inputs, start, end, accept_class, nonlinearity
     )
@@ -37,7 +39,7 @@ def trace(
     from statewise.languages.twins import twin_of
     from statewise.networks import tracing
     from statewise.reporting import drawing, heatmaps
-    from statewise.support.files import replacing, write_versioned
+    from statewise.support.files import MARK, replacing, write_text, write_versioned
     from statewise.verification.api import question_of_file
 
     question = question_of_file(model, automaton, conventions)
@@ -49,11 +51,15 @@ def trace(
     found["symbols"] = [names[token] for token in tokens]
     if suffix == ".json":
         write_versioned(out, "trace", 1, found)
+    elif suffix == ".svg":
+        with drawing.style():
+            write_text(out, drawing.as_svg(heatmaps.heat_maps(found)))
     else:
         with drawing.style(), replacing(out) as scratch:
-            heatmaps.heat_maps(found).savefig(scratch, format=suffix[1:], dpi=150)
+            about = {"Creator": MARK}
+            heatmaps.heat_maps(found).savefig(scratch, format=suffix[1:], dpi=150, metadata=about)
     accepted = question.accepts(symbols)
     rightly = "rightly" if accepted == automaton.accepts(symbols) else "wrongly"
-    print(f"{model} {rightly} {'accepts' if accepted else 'rejects'} the string. Wrote {out}.")
+    print(f"{model} {rightly} {ANSWERS[accepted]} the string. Wrote {out}.")
     print(heatmaps.carrier_in_words(found))
     print(f"assumed: {'; '.join(question.assumptions())}")

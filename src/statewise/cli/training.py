@@ -63,16 +63,15 @@ def prune(
     dry_run: Annotated[bool, Option("--dry-run", help="List them, and remove nothing.")] = False,
 ) -> None:
     """Remove the runs and data that no study names. Run it in the study folder."""
-    from statewise.support.files import remove
     from statewise.support.locking import lock_folder
-    from statewise.workflow.prune import check_is_study_folder, unnamed_folders
+    from statewise.workflow.prune import check_is_study_folder, remove_written, unnamed_folders
 
     check_is_study_folder()
     with lock_folder():
         for folder in unnamed_folders():
             print(folder)
             if not dry_run:
-                remove(folder)
+                remove_written(folder)
 
 
 def init(folder: Annotated[Path, Argument(help="It is made if it does not exist.")]) -> None:

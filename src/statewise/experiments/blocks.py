@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import Tensor, nn
 
 from statewise.experiments.results import Columns, Run
-from statewise.networks.classifier import Classifier, seeded
+from statewise.networks.classifier import LAYERS, Classifier, classes_of, seeded
 from statewise.networks.examples import Examples
 from statewise.networks.model_file import write_model
 from statewise.networks.population import History, Optimiser, PlainPopulation, Population
@@ -30,8 +32,37 @@ def initial_networks(
 
 
 def _fits_the_kernels(network: Classifier) -> bool:
-    plain = type(network).forward is Classifier.forward
-    return plain and network.rnn.num_layers == 1 and len(list(network.parameters())) == 6
+    """Is it, in all that could change a step, the reference network of its sizes?"""
+    layers = dict(network.named_modules())
+    if layers.keys() != {"", "rnn", "head"} or type(network.rnn) is not LAYERS[network.cell]:
+        return False
+    sizes = (
+        network.rnn.input_size,
+        network.rnn.hidden_size,
+        getattr(network.head, "out_features", 1),
+    )
+    with torch.device("meta"):
+        reference = Classifier(network.cell, *sizes).float()
+
+    def traits(one: Classifier) -> list[object]:
+        methods = ("__call__", "forward", "encode", "parameters")
+        return [
+            *(getattr(type(one), name) for name in methods),
+            *(name in vars(layer) for layer in one.modules() for name in methods),
+            *(type(one.head), repr(one.rnn), one.rnn.mode),
+            *(hooks for layer in one.modules() for hooks in _hooks_of(layer)),
+            *(
+                (name, own.shape, own.dtype, own.requires_grad, *_hooks_of(own))
+                for name, own in one.named_parameters()
+            ),
+        ]
+
+    return traits(network) == traits(reference)
+
+
+def _hooks_of(part: nn.Module | Tensor) -> list[bool]:
+    names = ("_forward_pre_hooks", "_forward_hooks", "_backward_pre_hooks", "_backward_hooks")
+    return [bool(getattr(part, name, None)) for name in (*names, "_post_accumulate_grad_hooks")]
 
 
 def populate(networks: Sequence[Classifier], settings: Optimising, engine: Engine) -> Population:
@@ -95,10 +126,9 @@ def fit_on(
     return History(*(np.concatenate(parts, axis=1) for parts in zip(*histories, strict=True)))
 
 
-def accepts(population: Population, examples: Examples) -> NDArray[np.bool_]:
+def answers(population: Population, examples: Examples) -> NDArray[np.int64]:
     """[network, answer]"""
-    logits = population.logits(examples)
-    return logits[..., 1] > logits[..., 0]
+    return classes_of(torch.from_numpy(population.logits(examples))).numpy()
 
 
 def epochs_of(training: Training, strings: int) -> float:

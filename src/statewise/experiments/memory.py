@@ -104,7 +104,7 @@ def _at_distance(job: MemoryJob, distance: int, out: Path) -> Results:
     trials = race(population, batches, Criterion(population, test), training, label)
     examples = _examples(test)
     kept = blocks.populate([trial.network for trial in trials], training, job.engine)
-    right = kept.logits(examples).argmax(-1) == examples.answers
+    right = blocks.answers(kept, examples) == examples.answers
 
     def nearest(wanted: int) -> bool:
         return distance == min(job.distances, key=lambda one: abs(one - wanted))

@@ -66,8 +66,8 @@ def run(job: ParityJob, data: Path, out: Path) -> Results:
     ]
     population = blocks.populate(networks, job.training, job.engine)
     history = blocks.fit(population, train, job.training, f"parity, hidden {job.hidden}")
-    fitted = (blocks.accepts(population, train) == train.answers).mean(axis=1)
-    right = blocks.accepts(population, test).reshape(-1, *parities.shape) == parities
+    fitted = (blocks.answers(population, train) == train.answers).mean(axis=1)
+    right = blocks.answers(population, test).reshape(-1, *parities.shape) == parities
 
     results = Results(details={"train_length": len(short[-1])}, device=population.device)
     for index, network in enumerate(population.networks()):

@@ -73,7 +73,7 @@ class _Split:
         return np.asarray((logits[..., 1] - logits[..., 0]) * (2 * self.labels - 1))
 
     def right(self, population: Population) -> NDArray[np.bool_]:
-        return np.asarray(blocks.accepts(population, self.examples) == self.labels)
+        return np.asarray(blocks.answers(population, self.examples) == self.labels)
 
     def accuracy(
         self, right: NDArray[np.bool_], chosen: NDArray[np.bool_] | bool = True

@@ -52,8 +52,9 @@ def _trained(job: WiringJob, cell: Cell, out: Path) -> tuple[Run, str]:
         return Examples.of(*zip(*lessons, strict=True)), order
 
     population = blocks.populate([network], training, job.engine)
+    torch.manual_seed(job.seed)  # for a wiring that has dropout
     history = blocks.fit_on(population, batches, training, f"{job.wiring}, {job.task}, {cell}")
-    population.networks()
+    population.networks()[0].eval()
 
     lengths = list(range(1, strings.test_length + 1))
     shares = [exact_match(network, task, for_test, n, strings.test_per_length) for n in lengths]

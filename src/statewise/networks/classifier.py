@@ -36,6 +36,12 @@ class Classifier(nn.Module):
         return logits
 
 
+def classes_of(logits: Tensor) -> Tensor:
+    """The greatest logit's, or -1 where one is NaN: that is a wrong answer, and no class."""
+    greatest, classes = logits.max(dim=-1)
+    return classes.masked_fill(greatest.isnan(), -1)
+
+
 def seeded(
     seed: int,
     cell: Cell,

@@ -3,6 +3,7 @@
 import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,9 @@ _idle: defaultdict[Shape, list[Layer]] = defaultdict(list)
 
 
 def _borrow(shape: Shape, rows: int) -> Layer:
-    if _idle[shape] and len((found := _idle[shape].pop()).tape.states) > rows:
-        return found
+    with suppress(IndexError):  # one step, since another thread may take the last
+        if len((found := _idle[shape].pop()).tape.states) > rows:
+            return found
     return _new_layer(shape, rows)
 
 

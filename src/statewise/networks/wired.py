@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from statewise.networks.classifier import Classifier
+from statewise.networks.classifier import Classifier, classes_of
 from statewise.networks.examples import NO_TARGET
 from statewise.support.errors import InputError
 
@@ -22,5 +22,5 @@ class Wired(Classifier):
     @torch.no_grad()
     def answers(self, prompts: Tensor, length: int) -> list[list[int]]:
         """To [string, position] prompts, whose right answers have `length` symbols."""
-        found: list[list[int]] = self(prompts)[:, -length:].argmax(-1).tolist()
+        found: list[list[int]] = classes_of(self(prompts)[:, -length:]).tolist()
         return found

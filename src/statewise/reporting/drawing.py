@@ -1,6 +1,7 @@
 """The look that all figures share."""
 
 import io
+import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
@@ -13,6 +14,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from numpy.typing import NDArray
 
 from statewise.reporting.records import StoredRun
+from statewise.support.files import MARK
 
 # Okabe and Ito's colours, which readers with any common colour blindness tell apart.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
@@ -27,6 +29,7 @@ GREY, INK = "#999999", "#222222"
 COLOURS = (BLUE, ORANGE, GREEN, PURPLE, RED, SKY, INK, GREY)
 CELL_COLOURS = {"rnn": ORANGE, "gru": GREEN, "lstm": BLUE}
 WIDTH = 9.6
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def style() -> AbstractContextManager[None]:
@@ -103,6 +106,7 @@ def mean_curve(runs: Sequence[StoredRun], curve: str, column: str) -> NDArray[np
 
 
 def as_svg(figure: Figure) -> str:
+    """XML cannot hold a control character, so one in a user's text is shown by its code."""
     text = io.StringIO()
-    figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
-    return text.getvalue()
+    figure.savefig(text, format="svg", metadata={"Date": None, "Creator": MARK})
+    return _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], text.getvalue())

@@ -14,10 +14,11 @@ from statewise.reporting.metrics import headline_metrics
 from statewise.reporting.parts import Figure, Flagged
 from statewise.reporting.provenance import provenance_section
 from statewise.reporting.records import Outcome, read_outcome
-from statewise.reporting.runs_table import write_runs_table, write_table
+from statewise.reporting.runs_table import as_csv, runs_table
 from statewise.reporting.sections import sections_of
 from statewise.reporting.statistics import Estimate
-from statewise.support.files import replacing, write_text
+from statewise.support.files import write_text
+from statewise.support.ownership import Ledger, is_marked
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -35,26 +36,24 @@ _TEMPLATES.tests["flagged"] = lambda cell: isinstance(cell, Flagged)
 
 def _compose(outcome: Outcome, figures: Path) -> dict[str, Any]:
     """Write the figures, and return what the templates show."""
-    with drawing.style(), replacing(figures) as scratch:
-        scratch.mkdir()
+    with drawing.style():
         sections = [*sections_of(outcome), provenance_section(outcome)]
         parts = (part for section in sections for part in section.parts)
         svgs = {
             part.name: drawing.as_svg(part.drawing) for part in parts if isinstance(part, Figure)
         }
-        for name, svg in svgs.items():
-            write_text(scratch / f"{name}.svg", svg)
+    Ledger(figures).replace_all({f"{name}.svg": svg for name, svg in svgs.items()}, is_marked)
     return {"outcome": outcome, "claims": weigh_claims(outcome), "sections": sections, "svgs": svgs}
 
 
 def write_report(manifest: Path, folder: Path) -> None:
     outcome = read_outcome(manifest)
     page = _compose(outcome, folder / "figures")
-    with replacing(folder / "tables") as scratch:
-        scratch.mkdir()
-        for section in page["sections"]:
-            for name, rows in section.data.items():
-                write_table(scratch / f"{name}.csv", rows)
+    tables = {
+        f"{name}.csv": as_csv(rows) for one in page["sections"] for name, rows in one.data.items()
+    }
+    headers = tuple(text.encode().partition(b"\n")[0] for text in tables.values())
+    Ledger(folder / "tables").replace_all(tables, lambda old: old.startswith(headers))
     claims = [
         {"id": claim.id, "recorded": claim.recorded}
         | dict(
@@ -72,8 +71,8 @@ def write_report(manifest: Path, folder: Path) -> None:
         }
         for claim, evidence in page["claims"]
     ]
-    write_table(folder / "claims.csv", claims)
-    write_runs_table(folder / "runs.csv", outcome.runs)
+    write_text(folder / "claims.csv", as_csv(claims))
+    write_text(folder / "runs.csv", runs_table(outcome.runs))
     metrics = headline_metrics(outcome, page["claims"])
     write_text(folder / "metrics.json", json.dumps(metrics, indent=2, allow_nan=False) + "\n")
     write_text(folder / "index.html", _TEMPLATES.get_template("report.html").render(page))

@@ -10,6 +10,7 @@ from filelock import FileLock
 from sqlalchemy import Engine, event
 
 from statewise.reporting.records import StoredRun, read_outcome
+from statewise.reporting.relocation import location_beside, point_home
 from statewise.support.errors import InputError
 from statewise.support.files import replacing
 from statewise.support.progress import progress
@@ -50,6 +51,8 @@ def _parameters(run: StoredRun) -> list[Param]:
     settings = {name: value for name, value in _flat(job) if name not in of_block}
     provenance = {name: value for name, value in run.provenance.items() if name != "versions"}
     versions = {f"version.{name}": value for name, value in run.provenance["versions"].items()}
+    if "strings" in job:  # whose seed is not the network's
+        settings["strings.seed"] = job["strings"]["seed"]
     merged = settings | own | provenance | versions
     return [Param(name, str(value)) for name, value in merged.items()]
 
@@ -92,7 +95,7 @@ def _experiment(client: MlflowClient, name: str) -> str:
     found = client.get_experiment_by_name(name)
     if found is None:
         local = tracking_uri() == local_uri()
-        return client.create_experiment(name, str(home().absolute() / "mlruns") if local else None)
+        return client.create_experiment(name, location_beside(local_store()) if local else None)
     if found.lifecycle_stage == "deleted":
         client.restore_experiment(found.experiment_id)
     return str(found.experiment_id)
@@ -171,6 +174,8 @@ def log_study(manifest: Path) -> None:
         with FileLock(home() / _LOCK), _store() as uri:
             client, name = MlflowClient(uri), f"statewise-{outcome.study}"
             experiment = _experiment(client, name)
+            if uri == local_uri():
+                point_home(local_store())
             _log_runs(client, experiment, outcome.runs)
             if taggers := [run for run in outcome.of("tagger") if not run.diverged]:
                 best = max(taggers, key=lambda run: run.metrics["dev_accuracy"])

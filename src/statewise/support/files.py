@@ -12,6 +12,7 @@ from typing import Any
 from statewise.support.errors import InputError
 
 PARTIAL = ".partial-"
+MARK = "Written by statewise"  # in the files that have no other way to say so
 
 
 def read_text(path: Path) -> str:
@@ -46,15 +47,24 @@ def remove(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path`, a file or a folder, if the block succeeds."""
+def replacing(path: Path, last: str = "") -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` if the block succeeds.
+
+    A folder's files are moved into one that is there, and any called `last` after the others.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = _partial(path)
     try:
         yield scratch
-        if scratch.is_dir():
-            remove(path)
-        scratch.replace(path)
+        if scratch.is_dir() and path.is_dir() and (path.is_symlink() or any(path.iterdir())):
+            files = sorted(
+                filter(Path.is_file, scratch.rglob("*")), key=lambda one: one.name == last
+            )
+            for file in files:
+                (target := path / file.relative_to(scratch)).parent.mkdir(exist_ok=True)
+                file.replace(target)
+        else:
+            scratch.replace(path)
     finally:
         remove(scratch)
 

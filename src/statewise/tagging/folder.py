@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor, nn
@@ -13,13 +14,22 @@ from statewise.corpora.vocabulary import Vocabulary
 from statewise.networks.tagger import Architecture, TaggerNetwork
 from statewise.support.errors import InputError
 from statewise.support.files import read_versioned, replacing, write_versioned
+from statewise.support.ownership import check_replaceable, is_document
 
 VERSION = 2
 DESCRIPTION, WEIGHTS = "tagger.json", "weights.safetensors"
 
 
+def check_folder(folder: Path) -> None:
+    """Other programs call their weights by the same name. Ours have a description beside them."""
+    check_replaceable(folder / DESCRIPTION, is_document("tagger"))
+    if not (folder / DESCRIPTION).exists():
+        check_replaceable(folder / WEIGHTS, lambda _: False)
+
+
 def write_folder(folder: Path, vocabulary: Vocabulary, network: TaggerNetwork) -> None:
     """Other files in the folder stay."""
+    check_folder(folder)
     weights = save({name: tensor.cpu() for name, tensor in network.state_dict().items()})
     description = {
         "architecture": network.architecture._asdict(),
@@ -58,8 +68,9 @@ def read_folder(folder: Path) -> tuple[Vocabulary, TaggerNetwork]:
             raise ValueError("the vocabulary does not fit the embeddings")
         embedding = nn.Embedding.from_pretrained(table, max_norm=stored["max_norm"])
         architecture = Architecture(**stored["architecture"])
-        network = TaggerNetwork(embedding, architecture, len(vocabulary.tags))
-        network.load_state_dict(weights)
+        with torch.device("meta"):  # so that no random numbers are drawn
+            network = TaggerNetwork(embedding, architecture, len(vocabulary.tags))
+        network.load_state_dict(weights, assign=True)
     except (KeyError, RuntimeError, SafetensorError, TypeError, ValueError) as error:
         raise InputError(f"{folder} holds a damaged tagger: {error!s:.200}") from None
     return vocabulary, network.requires_grad_(False).eval()

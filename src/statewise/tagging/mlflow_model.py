@@ -1,5 +1,6 @@
 """A tagger as an MLflow model. MLflow copies this file and runs it, so nothing is pickled."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from mlflow.models import set_model
@@ -16,15 +17,34 @@ class TaggerModel(PythonModel):
     def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
         """(word, tag) pairs for each item, which is a text or a list of words.
 
-        Of a data frame, the first column is read.
+        Of a data frame, the first column is read. A dictionary is read as its one column.
         """
-        items = model_input.iloc[:, 0] if hasattr(model_input, "columns") else model_input
         return [
             [pair for sentence in self.tagger.tag(item) for pair in sentence]
             if isinstance(item, str)
             else self.tagger.tag(item)
-            for item in ([items] if isinstance(items, str) else items)
+            for item in _items(model_input)
         ]
+
+
+def _only_value(given: Mapping[Any, Any]) -> Any:
+    if len(given) != 1:
+        raise ValueError(f"give a dictionary with one key, and not with {list(given)}")
+    return next(iter(given.values()))
+
+
+def _items(given: Any) -> list[Any]:
+    given = _only_value(given) if isinstance(given, Mapping) else given
+    if hasattr(given, "columns"):
+        given = given.iloc[:, 0]
+    elif getattr(given, "shape", ())[1:] == (1,):  # an array of one column holds texts
+        given = given[:, 0]
+    given = given.tolist() if hasattr(given, "tolist") else given
+    if isinstance(given, str):
+        return [given]
+    # Records, as a server is sent them, and NumPy's own strings and rows.
+    items = [_only_value(one) if isinstance(one, Mapping) else one for one in given]
+    return [one.tolist() if hasattr(one, "tolist") else one for one in items]
 
 
 set_model(TaggerModel())

@@ -46,6 +46,7 @@ class Tagger:
     network: TaggerNetwork
 
     @classmethod
+    @fixed_arithmetic()
     def load(cls, folder: Path | str) -> Self:
         return cls(*read_folder(Path(folder)))
 

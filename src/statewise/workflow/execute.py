@@ -26,12 +26,12 @@ def _experiment(identity: Identity) -> ModuleType:
 
 
 def _checksums(folder: Path) -> dict[str, str]:
-    files = sorted(path for path in folder.glob("[!.]*") if path.name != DATASET)
+    files = sorted(path for path in folder.glob("[!.]*") if path.name != DATASET and path.is_file())
     return {Path(path).name: checksum for path, checksum in checksums(files).items()}
 
 
 def make_data(identity: Identity, out: Path) -> None:
-    with replacing(out) as scratch:
+    with replacing(out, last=DATASET) as scratch:
         scratch.mkdir()
         origin = _experiment(identity).prepare(identity.job, scratch)
         files = _checksums(scratch)
@@ -43,8 +43,10 @@ def make_data(identity: Identity, out: Path) -> None:
 
 def _checked_checksum(data: Path) -> str:
     dataset = read_versioned(data / DATASET, "dataset", DATASET_VERSION)
-    if dataset["files"] != _checksums(data):
-        raise InputError(f"{data} changed after it was made. Delete it, and it is made again.")
+    if not dataset["files"].items() <= _checksums(data).items():
+        raise InputError(
+            f"{data} changed after it was made. Delete its {DATASET} to make it again."
+        )
     return str(dataset["sha256"])
 
 
@@ -61,7 +63,7 @@ def _jsonable(value: Any) -> Any:
 
 def make_run(identity: Identity, data: Path | None, out: Path) -> Results:
     checksum = _checked_checksum(data) if data and identity.job.kind != "verdicts" else None
-    with replacing(out) as scratch:
+    with replacing(out, last=RECORD) as scratch:
         scratch.mkdir()
         results: Results = _experiment(identity).run(identity.job, data, scratch)
         content = {

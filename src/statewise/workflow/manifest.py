@@ -4,6 +4,7 @@ from pathlib import Path
 
 from statewise.study.layout import RECORD_VERSION
 from statewise.support.files import write_versioned
+from statewise.support.ownership import is_document
 from statewise.workflow.plan import Plan
 
 
@@ -25,7 +26,8 @@ def write_manifest(plan: Plan, notice: str | None = None) -> Path:
         path = path.with_name("incomplete.json")
     # An older manifest would pass for current if the study went back to it.
     for other in path.parent.glob("*.json"):
-        other.unlink()
+        if other.is_file() and is_document("manifest")(other.read_bytes()):
+            other.unlink()
     content = {"study": plan.name, "notice": notice, "records": entries}
     write_versioned(path, "manifest", RECORD_VERSION, content)
     return path

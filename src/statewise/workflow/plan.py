@@ -23,8 +23,12 @@ RESERVED = ("all", DEFAULT, "figures", "manifest", "raw", "tables")
 STUDY_NAME = r"[A-Za-z0-9][A-Za-z0-9_-]*"
 
 
+def _study_files() -> list[Path]:
+    return [path for path in Path("studies").glob("*") if path.suffix.lower() in (".yaml", ".yml")]
+
+
 def study_names() -> list[str]:
-    return [DEFAULT, *sorted(path.stem for path in Path("studies").glob("*.yaml"))]
+    return [DEFAULT, *sorted({path.stem for path in _study_files()})]
 
 
 class Plan:
@@ -45,7 +49,11 @@ class Plan:
 
     @classmethod
     def load(cls, name: str, in_conda: bool = False) -> "Plan":
-        path = Path("studies", f"{name}.yaml")
+        path, *others = [one for one in _study_files() if one.stem == name] or [
+            Path("studies", f"{name}.yaml")
+        ]
+        if others:
+            raise InputError(f"{path} and {others[0]} are both the study {name}. Rename one.")
         if name == DEFAULT and not path.exists():
             path = Path("params.yaml")
         elif name in RESERVED or not re.fullmatch(STUDY_NAME, name):

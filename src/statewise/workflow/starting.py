@@ -1,5 +1,6 @@
 """Lay out a new study folder from the workflow's own files."""
 
+import os
 import re
 import shutil
 import sys
@@ -26,6 +27,7 @@ FILES = (
     "run",
     "studies",
 )
+OTHER_LINK = ".venv-statewise"  # which `run` takes in place of a .venv of the user's
 
 
 def _origin() -> Path:
@@ -35,14 +37,18 @@ def _origin() -> Path:
 
 def lay_out(folder: Path) -> None:
     """Nothing that exists is overwritten."""
-    if taken := [name for name in FILES if (folder / name).exists()]:
+    if taken := [name for name in (*FILES, OTHER_LINK) if os.path.lexists(folder / name)]:
         raise InputError(f"{folder} already has {', '.join(taken)}. Name another folder.")
     for name in FILES:
         source, target = _origin() / name, folder / name
         target.parent.mkdir(parents=True, exist_ok=True)
         (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
     (folder / "run").chmod(0o755)
-    # The package's source is not in this folder, so DVC cannot watch it.
-    write_text(folder / "dvc.yaml", re.sub(r" +- src/.*\n", "", read_text(folder / "dvc.yaml")))
-    if not (folder / ".venv").exists():
-        (folder / ".venv").symlink_to(sys.prefix, target_is_directory=True)
+    # DVC cannot watch an installed package, so it always asks Snakemake, which can.
+    stages = re.sub(r" +- src/.*\n", "", read_text(folder / "dvc.yaml"))
+    write_text(
+        folder / "dvc.yaml", stages.replace("    params:", "    always_changed: true\n    params:")
+    )
+    if (folder / ".venv").resolve() != Path(sys.prefix).resolve():
+        link = folder / (OTHER_LINK if os.path.lexists(folder / ".venv") else ".venv")
+        link.symlink_to(sys.prefix, target_is_directory=True)

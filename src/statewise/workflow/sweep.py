@@ -4,9 +4,10 @@ import tempfile
 from pathlib import Path
 
 from statewise.reporting.records import read_record
-from statewise.reporting.runs_table import write_runs_table
+from statewise.reporting.runs_table import HEADER, runs_table
 from statewise.study.file import Study
 from statewise.study.layout import RECORD
+from statewise.support.ownership import Ledger
 from statewise.support.progress import progress
 from statewise.workflow.execute import make_data, make_run
 from statewise.workflow.pins import TRAINING_PACKAGES, installed_versions
@@ -16,7 +17,16 @@ from statewise.workflow.plan import Plan
 def sweep(study: Study, out: Path) -> Path:
     """Blocks that `out` already holds are kept, so a stopped sweep resumes. Returns runs.csv."""
     plan = Plan("sweep", study, installed_versions(TRAINING_PACKAGES), whole_blocks=False)
-    out.mkdir(parents=True, exist_ok=True)
+    ledger = Ledger(out)
+
+    def is_a_sweeps(table: bytes) -> bool:
+        """A study's table has the same columns, and its runs elsewhere."""
+        folders = (row.partition(b",")[0].rpartition(b"-")[0] for row in table.splitlines()[1:])
+        here = {path.parent.name.encode() for path in out.glob(f"*/{RECORD}")}
+        return table.startswith(HEADER) and here.issuperset(folders)
+
+    ledger.check("runs.csv", is_a_sweeps)
+    ledger.save()  # which also tells `prune` that these are no study's runs
     with tempfile.TemporaryDirectory() as scratch:
         for folder, identity in progress(plan.runs.items(), "sweep", "block"):
             if (out / folder / RECORD).exists():
@@ -26,5 +36,5 @@ def sweep(study: Study, out: Path) -> Path:
                 make_data(plan.data[data.name], data)
             make_run(identity, data, out / folder)
     runs = [run for folder in plan.runs for run in read_record(out / folder / RECORD)]
-    write_runs_table(out / "runs.csv", runs)
+    ledger.replace_all({"runs.csv": runs_table(runs)}, is_a_sweeps)
     return out / "runs.csv"

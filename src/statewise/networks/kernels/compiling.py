@@ -2,13 +2,15 @@
 
 import functools
 import hashlib
+import threading
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 from filelock import FileLock
-from numba.core.caching import UserWideCacheLocator
+from numba.core.caching import FunctionCache, UserWideCacheLocator
 from platformdirs import user_cache_path
 
 Arguments = ParamSpec("Arguments")
@@ -16,6 +18,7 @@ Result = TypeVar("Result")
 
 _SOURCE = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _CACHE = user_cache_path("statewise") / f"kernels-{hashlib.sha256(_SOURCE).hexdigest()[:16]}"
+_COMPILING = threading.Lock()
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True, "_nrt": False}
 
@@ -37,25 +40,40 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     return cast(Callable[Arguments, Result], numba.njit(**_INTERNAL)(function))
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """One that is damaged, or cannot be written, costs a compile and no more."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # a damaged pickle can raise nearly anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
+
+
 def entry(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """A function that Python calls, compiled once a machine however many jobs start together."""
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
 
-    @functools.cache
-    def dispatcher() -> Any:
-        _CACHE.mkdir(parents=True, exist_ok=True)
-        configured = numba.config.CACHE_LOCATOR_CLASSES
-        numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.CacheLocator"
-        try:
-            return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
-        finally:
+    def compile_for(arguments: tuple[Any, ...]) -> None:
+        with _COMPILING, ExitStack() as stack:
+            configured = numba.config.CACHE_LOCATOR_CLASSES
+            numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.CacheLocator"
+            with suppress(OSError, RuntimeError):  # Numba raises the second for no usable folder
+                compiled._cache = _Cache(function)
+                stack.enter_context(FileLock(_CACHE / "compile.lock"))
             numba.config.CACHE_LOCATOR_CLASSES = configured
+            compiled.compile(tuple(map(numba.typeof, arguments)))
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        compiled = dispatcher()
         if not compiled.overloads:
-            with FileLock(_CACHE / "compile.lock"):
-                compiled.compile(tuple(map(numba.typeof, arguments)))
+            compile_for(arguments)
         return compiled(*arguments)
 
     return cast(Callable[Arguments, Result], call)

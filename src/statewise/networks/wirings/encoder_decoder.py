@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from statewise.networks.classifier import LAYERS, Cell
+from statewise.networks.classifier import LAYERS, Cell, classes_of
 from statewise.networks.examples import NO_TARGET
 from statewise.networks.wired import Wired
 
@@ -49,7 +49,7 @@ class Network(Wired):
         _, state = self.rnn(self.encode(prompts))
         written = [torch.full_like(prompts[:, :1], self.end)]
         for _ in range(2 * length + 2):
-            outputs, state = self.decoder(self._written(written[-1]), state)
-            written.append(self.head(outputs).argmax(-1))
+            outputs, state = self.decoder(self._written(written[-1].clamp(min=0)), state)
+            written.append(classes_of(self.head(outputs)))
         rows = torch.cat([*written[1:], written[0]], dim=1).tolist()
         return [row[: row.index(self.end)] for row in rows]
