@@ -54,6 +54,8 @@ def test_files_as_people_save_them(tmp_path, text):
         ((CASES / "sentence-tab-label.tsv").read_bytes(), "line 1: its rows hold whole sentences"),
         (b"Dogs\tdog\tN\nthe\tthe\tD\n", "line 1: the second column repeats the words"),
         (b"D\tthe\nN\tdog\nD\ta\nN\tcat\n", "line 1: the tags seem to come before"),
+        (b"NNS\tOwls\nVBP\thunt\n.\t.\n", "line 1: the tags seem to come before"),
+        (b"# source: mine\na\tl\tX\nb\tl\tX\n", "line 1 has no tab.*title or comment"),
         (b"sentence\tword\ttag\n1\ta\tX\n", "line 1: part the sentences by blank lines"),
         (b"a\tX\n.\tP\n" * 150, "has 300 words and no blank line"),
         (b"\n\n", "no sentence"),

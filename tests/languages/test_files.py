@@ -157,7 +157,7 @@ def test_a_label_after_a_tab_is_no_part_of_the_string():
         return [int(PARITY.accepts(one)) for one in parse_lines(text, "a", PARITY)]
 
     assert labels((CASES / "labelled-strings.txt").read_text()) == [0, 1]
-    assert labels("0110\t1\n0 1 0\t1\n\t0\n") == [0, 1, 0]
+    assert labels("0110\t1\n0 1 0\t1\n\t0\n\n") == [0, 1, 0]
     assert labels("0\t1\t1\n1\t0\n") == [0, 1]
     for unclear in "0\t1\n1\t1\n", "011\t1\n010\t\t1\n":
         with pytest.raises(InputError, match="not clear whether its tabs"):

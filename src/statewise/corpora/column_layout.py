@@ -54,8 +54,11 @@ def _fault(rows: Sequence[list[str]]) -> str | None:
         return "the first column holds numbers"
     if sum(word.lower() == tag.lower() for word, tag in spelled) > 0.3 * len(rows):
         return "the second column repeats the words, as lemmas do"
-    tags_first = all(row[0] == row[0].upper() for row in rows)
-    if tags_first and len({row[1] for row in rows if row[1].islower()}) > len({*dict(spelled)}) > 1:
+    firsts, seconds = ({row[at] for row in rows if row[at][:1].isalpha()} for at in (0, 1))
+    if (
+        all(map(str.isupper, firsts))
+        and sum(not one.isupper() for one in seconds) >= len(firsts) > 1
+    ):
         return "the tags seem to come before the words"
     return None
 
@@ -96,6 +99,8 @@ def _arranged(lines: Lines, source: str) -> tuple[list[int], Lines]:
         if any(name.startswith("sent") for name in _names(header)):
             raise InputError(f"{place}: part the sentences by blank lines, and not by a column")
         head, rows = [one for one in head if one[0] != first], rows[1:]
+    if "\t" not in header and sum("\t" in line for _, line in filled) > len(filled) / 2:
+        raise InputError(f"{place} has no tab, as the rows below do. Remove any title or comment.")
     columns = named or list(range(_numbered(rows), len(rows[0])))
     if len(columns) not in (2, 3):
         raise InputError(

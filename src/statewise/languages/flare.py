@@ -1,6 +1,6 @@
 """Folders of labelled strings in FLaRe's layout (Butoi et al., 2025)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from statewise.languages.automaton import Automaton, String
@@ -13,7 +13,7 @@ FILES = ("main.tok", "labels.txt")
 _LABELS = ("0", "1", "true", "false", "accept", "reject", "yes", "no")
 
 
-def _without_labels(lines: list[str], source: object, automaton: Automaton) -> list[str]:
+def _without_labels(lines: list[str], source: object, automaton: Automaton) -> Sequence[str | None]:
     """A tab may part a string from its label, or one symbol from the next."""
     rows = [line.rstrip().split("\t") for line in lines if line.strip()]
     tabbed = [row for row in rows if row[1:] and row[-1].strip().lower() in _LABELS]
@@ -24,15 +24,17 @@ def _without_labels(lines: list[str], source: object, automaton: Automaton) -> l
             f"{source}: it is not clear whether its tabs part symbols, or strings from labels. "
             "Split symbols by spaces, and give every string a label or none."
         )
-    return [line.partition("\t")[0] for line in lines] if labelled else lines
+    if not labelled:
+        return lines
+    return [line.partition("\t")[0] if line.strip() else None for line in lines]
 
 
 def parse_lines(text: str, source: object, automaton: Automaton) -> Iterator[String]:
-    """A string a line, perhaps before a tab and a label. A blank line is the empty string."""
+    """A string a line. A blank one is the empty string, unless each has a tab and a label."""
     lines = text.removesuffix("\n").split("\n") if text else []
     for number, line in enumerate(_without_labels(lines, source, automaton), 1):
         try:
-            yield automaton.parse(line)
+            yield from [] if line is None else [automaton.parse(line)]
         except InputError as error:
             raise InputError(f"{source}, line {number}: {error}") from None
 
