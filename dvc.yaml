@@ -9,14 +9,13 @@ stages:
     deps:
       - envs/pins.txt
       - inputs
-      - src/statewise/corpora
       - src/statewise/experiments
       - src/statewise/languages
       - src/statewise/networks
-      - src/statewise/study
       - src/statewise/support
       - src/statewise/tagging
       - src/statewise/tasks
+      - src/statewise/training
       - src/statewise/verification
       - src/statewise/workflow
     outs:
@@ -30,6 +29,8 @@ stages:
     deps:
       - envs/pins.txt
       - models/default
+      - src/statewise/experiments
+      - src/statewise/networks/families
       - src/statewise/reporting
       - src/statewise/support
     outs:

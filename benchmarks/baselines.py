@@ -16,8 +16,8 @@ from torch.utils.data import DataLoader
 
 from statewise.networks.classifier import Classifier
 from statewise.networks.examples import Examples
-from statewise.networks.tagger import TaggerNetwork
-from statewise.tagging.scoring import Numbered
+from statewise.tagging.network import TaggerNetwork
+from statewise.tagging.scores import Numbered
 
 Losses = Callable[[], Sequence[float]]
 

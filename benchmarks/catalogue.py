@@ -5,9 +5,9 @@ from pathlib import Path
 
 from benchmarks.timing import header, row
 from benchmarks.verifying import trained
+from statewise.experiments.recognition.settings import usual_size
 from statewise.languages.catalogue import CATALOGUE, named
 from statewise.reporting.wording import percent
-from statewise.study.strings import usual_size
 
 
 def main(repeats: int) -> None:

@@ -5,15 +5,19 @@ from unittest import mock
 import numba
 
 from benchmarks.timing import cpu_seconds, header, row
-from statewise.corpora import udpos
-from statewise.experiments import blocks, parity
-from statewise.networks import fast_population
+from benchmarks.training import parity_networks
+from statewise.experiments.parity import run as parity
+from statewise.experiments.parity.settings import ParityTraining
 from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.networks.examples import Examples
-from statewise.networks.kernels import layout, matrices
-from statewise.study.recipes import RECIPES, TaggerTraining
-from statewise.study.strings import ParityTraining
-from statewise.tagging.training import Trainer
+from statewise.tagging.corpora import udpos
+from statewise.tagging.recipes import RECIPES, TaggerTraining
+from statewise.tagging.trainer import Trainer
+from statewise.training import kernel_population
+from statewise.training.curriculum import Curriculum
+from statewise.training.engines import populate
+from statewise.training.kernels import layout, matrices
+from statewise.training.loop import fit
 
 STRINGS = parity.short_strings(5)
 PREFIXES_WITH_CHILDREN = len({string[:-1] for string in STRINGS})
@@ -34,9 +38,9 @@ def _peak() -> float:
 
 def _parity_seconds(hidden: int, training: ParityTraining) -> float:
     examples = Examples.labelled(STRINGS, [sum(string) % 2 for string in STRINGS])
-    networks = [parity.initial_network(seed, "lstm", hidden) for seed in range(16)]
-    population = blocks.populate(networks, training, "fast")
-    return cpu_seconds(lambda: blocks.fit(population, examples, training, ""))
+    networks = parity_networks("lstm", hidden, 16)
+    population = populate(networks, training, "fast")
+    return cpu_seconds(lambda: fit(population, Curriculum(examples, training), training, ""))
 
 
 def _product_operations(rows: int, inputs: int, hidden: int) -> int:
@@ -83,6 +87,6 @@ def main(repeats: int) -> None:
     header("hidden", *map(str, sizes))
     times = []
     for threshold in max(sizes) + 1, 1:
-        with mock.patch.object(fast_population, "UNITS_IN_LANES_FROM", threshold):
+        with mock.patch.object(kernel_population, "UNITS_IN_LANES_FROM", threshold):
             times.append([_parity_seconds(hidden, training) for hidden in sizes])
     row("time with seeds ÷ time with units", *(f"{a / b:.2f}" for a, b in zip(*times, strict=True)))

@@ -4,8 +4,8 @@ import random
 import tempfile
 from collections.abc import Callable, Sequence
 
-from statewise.corpora.conllu import Passage
-from statewise.corpora.sentences import Sentence
+from statewise.tagging.corpora.conllu import Passage
+from statewise.tagging.corpora.sentences import Sentence
 
 Tag = Callable[[Sequence[Sequence[str]]], list[list[str]]]
 

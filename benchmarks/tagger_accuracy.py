@@ -11,10 +11,10 @@ from pathlib import Path
 from benchmarks import peers
 from benchmarks.timing import header, row
 from statewise import Tagger
-from statewise.corpora import udpos
-from statewise.corpora.columns import write_corpus
-from statewise.corpora.sentences import Corpus, Sentence
-from statewise.corpora.treebanks import read_treebank
+from statewise.tagging.corpora import udpos
+from statewise.tagging.corpora.columns import write_corpus
+from statewise.tagging.corpora.sentences import Corpus, Sentence
+from statewise.tagging.corpora.treebanks import read_treebank
 
 
 def _accuracy(tag: peers.Tag, test: list[Sentence]) -> float:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from benchmarks import peers
 from benchmarks.timing import cpu_seconds, header, row
 from statewise import Tagger
-from statewise.corpora import udpos
 from statewise.networks.arithmetic import fixed_arithmetic
-from statewise.study.recipes import RECIPES, SIZES
-from statewise.tagging.training import Trainer
+from statewise.tagging.corpora import udpos
+from statewise.tagging.recipes import RECIPES, SIZES
+from statewise.tagging.trainer import Trainer
 
 
 @fixed_arithmetic()

@@ -9,20 +9,26 @@ import numpy as np
 from benchmarks import baselines
 from benchmarks.baselines import Work
 from benchmarks.timing import cpu_seconds, header, row, spread
-from statewise.corpora import udpos
-from statewise.experiments import blocks, parity, recognition
+from statewise.experiments.experiment import BLOCK
+from statewise.experiments.parity import run as parity
+from statewise.experiments.parity.settings import ParityTraining
+from statewise.experiments.recognition.settings import RecognitionStrings
 from statewise.languages.catalogue import named
 from statewise.languages.splits import recognition_splits
 from statewise.networks.arithmetic import fixed_arithmetic
-from statewise.networks.classifier import Cell, seeded
+from statewise.networks.classifier import Classifier, seeded
 from statewise.networks.examples import Examples
-from statewise.networks.fast_population import FastPopulation
-from statewise.networks.population import Optimiser
-from statewise.study.recipes import RECIPES, TaggerTraining
-from statewise.study.strings import ParityTraining, RecognitionStrings, Training
 from statewise.support.errors import InputError
-from statewise.tagging.training import Trainer
-from statewise.workflow.wanted import BLOCK
+from statewise.tagging.corpora import udpos
+from statewise.tagging.recipes import RECIPES, TaggerTraining
+from statewise.tagging.trainer import Trainer
+from statewise.training.curriculum import Curriculum
+from statewise.training.engines import populate
+from statewise.training.kernel_population import KernelPopulation
+from statewise.training.loop import fit
+from statewise.training.population import Optimiser
+from statewise.training.recognisers import examples_of, initial_recognisers
+from statewise.training.settings import Block, Training
 
 Timer = Callable[[], float]
 BASELINES = {
@@ -39,8 +45,8 @@ def _ours(work: Work, training: Training) -> Timer:
 
     def train() -> None:
         for first in range(0, len(work.networks), BLOCK):
-            population = blocks.populate(work.networks[first : first + BLOCK], training, "fast")
-            blocks.fit(population, work.examples, training, "")
+            population = populate(work.networks[first : first + BLOCK], training, "fast")
+            fit(population, Curriculum(work.examples, training), training, "")
 
     return lambda: cpu_seconds(train)
 
@@ -48,7 +54,7 @@ def _ours(work: Work, training: Training) -> Timer:
 def _theirs(name: str, work: Work, steps: int) -> Timer:
     """Its few steps, scaled to all. The first call warms it up, and checks it against ours."""
     train = BASELINES[name](work)
-    population = FastPopulation(copy.deepcopy(work.networks[:1]), Optimiser(work.weight_decay))
+    population = KernelPopulation(copy.deepcopy(work.networks[:1]), Optimiser(work.weight_decay))
     rates = np.full(CHECKED_STEPS, work.rate, np.float32)
     expected = population.train(work.examples, work.batches, rates).loss[0]
     np.testing.assert_allclose(train()[:CHECKED_STEPS], expected, rtol=0.02, err_msg=name)
@@ -84,15 +90,20 @@ def _measure(
     _compare(label, [_ours(work, training) for work in works], theirs, repeats)
 
 
+def parity_networks(cell: str, hidden: int, seeds: int) -> list[Classifier]:
+    block = Block(cell=cell, hidden=hidden, first_seed=0, seed_count=seeds, engine="fast")
+    return initial_recognisers(block, ParityTraining(), 2)
+
+
 def _parity(
-    cell: Cell, sizes: list[int], seeds: int, steps: int, rivals: list[str], repeats: int
+    cell: str, sizes: list[int], seeds: int, steps: int, rivals: list[str], repeats: int
 ) -> None:
     strings, training = parity.short_strings(5), ParityTraining()
     examples = Examples.labelled(strings, [sum(string) % 2 for string in strings])
     batches = np.tile(np.arange(len(strings), dtype=np.int32), (steps, 1))
     works = [
         Work(
-            [parity.initial_network(seed, cell, hidden) for seed in range(seeds)],
+            parity_networks(cell, hidden, seeds),
             examples,
             batches,
             training.learning_rate,
@@ -111,8 +122,8 @@ def _reber(repeats: int) -> None:
     )
     lengths = settings.train_length, settings.train_length + 1
     splits = recognition_splits(named("embedded-reber"), lengths, (settings.train_per_length, 1), 0)
-    examples = recognition.examples_of(splits.train)
-    batches = blocks.Curriculum(examples, training).batches(range(20))
+    examples = examples_of(splits.train)
+    batches = Curriculum(examples, training).batches(range(20))
     for cell in "rnn", "gru", "lstm":
         for hidden in 4, 32:
             networks = [seeded(seed, cell, 7, hidden, 2) for seed in range(BLOCK)]

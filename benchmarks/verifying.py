@@ -12,7 +12,7 @@ import pandas
 
 import statewise
 from benchmarks.timing import header, row
-from statewise.study.file import Study
+from statewise.workflow.study import Study
 from statewise.workflow.sweep import sweep
 
 FIRST_FRESH_SEED = 32  # past the seeds of the shared networks

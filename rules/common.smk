@@ -12,11 +12,12 @@ from snakemake.settings.types import DeploymentMethod
 # A checkout runs its own source, whichever copy of the package is installed.
 sys.path.insert(0, str(Path(workflow.basedir, "src")))
 
+from statewise.experiments.catalogue import RULES, rule_of
 from statewise.support.commands import describe
 from statewise.support.errors import InputError
 from statewise.support.store import home, store_is_gone, tracking_uri
 from statewise.support.files import remove
-from statewise.support.locking import lock_folder
+from statewise.support.lock import lock_folder
 from statewise.support.ownership import LEDGER, check_replaceable
 from statewise.workflow import costs
 from statewise.workflow.prune import leftovers
@@ -28,6 +29,8 @@ PYTHON = "python" if IN_CONDA else shlex.quote(sys.executable)
 # A conda environment gets our package through a link, and none of the packages installed beside it.
 IMPORTED_FROM = Path(".snakemake/package").absolute() if IN_CONDA else PACKAGE.parent
 STATEWISE = f"PYTHONPATH={shlex.quote(str(IMPORTED_FROM))} {PYTHON} -m statewise.workflow"
+RUN = "{params.statewise} run {params.identity:q} {output:q} {params.reads:q} 2>&1 | tee {log:q}"
+VERDICTS = "verdicts"
 PLANS, LOCKS = {}, []
 # How each file begins, if it is ours.
 REPORT_FILES = {
@@ -94,7 +97,7 @@ def run_of(wildcards):
 
 def file_read_by_run(wildcards):
     plan, run = plan_of(wildcards.study), run_of(wildcards)
-    locate = plan.record if run.job.kind == "verdicts" else plan.dataset
+    locate = plan.record if run.job.judges else plan.dataset
     return [locate(run.data)] if run.data else []
 
 
@@ -108,18 +111,25 @@ def minutes_of_run(wildcards, attempt):
     return attempt * costs.minutes_to_ask_for(run_of(wildcards).job)
 
 
+def identity_of_run(wildcards):
+    return run_of(wildcards).model_dump_json()
+
+
+def priority_of_run(wildcards):
+    return round(costs.seconds(run_of(wildcards).job))
+
+
 def group_of_run(wildcards):
-    """A group holds no job that another of it waits for. A tagger may be given a GPU."""
-    job = run_of(wildcards).job
-    if costs.seconds(job) > costs.TINY or job.kind == "tagger":
-        return None
-    return "verdicts" if job.kind == "verdicts" else "tiny"
+    """A group holds no job that another of it waits for."""
+    short = costs.seconds(run_of(wildcards).job) <= costs.TINY
+    return rule_of(wildcards.folder).group if short else None
 
 
 def records_of(plan):
-    for folder, run in plan.runs.items():
-        if "historical" in run.pins and not (IN_CONDA or Path(plan.record(folder)).exists()):
-            refuse(InputError(f"study {plan.name} needs the historical environment. Add `--sdm conda`."))
+    for folder in plan.runs:
+        environment = rule_of(folder).environment
+        if environment != "train" and not (IN_CONDA or Path(plan.record(folder)).exists()):
+            refuse(InputError(f"study {plan.name} needs the {environment} environment. Add `--sdm conda`."))
     return [plan.record(folder) for folder in plan.made]
 
 

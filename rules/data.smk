@@ -26,6 +26,6 @@ localrules:
 
 use rule fetch_corpus as generate_strings with:
     wildcard_constraints:
-        folder=r"(parity|recognition|prediction)-strings-[\w-]+",
+        folder=r"(?!corpus-)[\w-]+",
     group:
         "strings"

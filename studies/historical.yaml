@@ -1,4 +1,4 @@
-# The study's own software beside ours: `snakemake --sdm conda --cores 8 reports/historical/all`
+# The software of Lee (2024) beside ours: `snakemake --sdm conda --cores 8 reports/historical/all`
 version: 1
 
 historical:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from statewise.workflow.starting import FILES
+from statewise.workflow.study_folder import FILES
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests/cases"

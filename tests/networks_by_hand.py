@@ -2,22 +2,23 @@
 
 import torch
 
-from statewise.experiments.handset import handset_network
+from statewise.experiments.handset.run import handset_network
 from statewise.languages.catalogue import named
 from statewise.networks.classifier import seeded
-from statewise.verification.question import Conventions, pose
+from statewise.verification.check.conventions import Conventions
+from statewise.verification.check.specification import specify
 
 CELLS = ["rnn", "relu", "gru", "lstm"]
 
 
-def question_of(tensors, language="parity", **conventions):
-    return pose(tensors, named(language).automaton, Conventions(**conventions))
+def spec_of(tensors, language="parity", **conventions):
+    return specify(tensors, named(language).automaton, Conventions(**conventions))
 
 
-def random_question(cell, seed, hidden, scale):
+def random_spec(cell, seed, hidden, scale):
     network = seeded(seed, cell.replace("relu", "rnn"), 2, hidden, 2)
     tensors = {name: tensor * scale for name, tensor in network.state_dict().items()}
-    return question_of(tensors, nonlinearity="relu" if cell == "relu" else "tanh")
+    return spec_of(tensors, nonlinearity="relu" if cell == "relu" else "tanh")
 
 
 def parity_with(gates, weight, bias=0.0):

@@ -14,7 +14,7 @@ from networks_by_hand import of_automaton, upset_by_ones
 from safetensors.torch import save_file
 
 import statewise
-from statewise.experiments.handset import handset_network
+from statewise.experiments.handset.run import handset_network
 from statewise.languages.catalogue import named
 from statewise.networks.arithmetic import fixed_arithmetic
 

@@ -9,9 +9,9 @@ from helpers import PARITY, ROOT, Project, call
 from safetensors.torch import save_file
 
 from statewise import InputError, Tagger
-from statewise.cli.extracting import extract
-from statewise.cli.tracing import trace
-from statewise.experiments.handset import handset_network
+from statewise.cli.extract import extract
+from statewise.cli.trace import trace
+from statewise.experiments.handset.run import handset_network
 
 SWEEP = "statewise", "sweep", "--language", "parity", "--hidden", "1", "--steps", "5", "--out"
 HANDSET = "handset: {length: 3}\n"

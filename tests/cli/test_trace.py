@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import save_file
 
-from statewise.experiments.handset import handset_network
+from statewise.experiments.handset.run import handset_network
 from statewise.languages.catalogue import named
-from statewise.languages.twins import twin_of
+from statewise.languages.minimal_pairs import minimal_pair_of
 
 
 @pytest.fixture
@@ -36,9 +36,9 @@ def test_a_bad_string_is_refused(trace, string, message):
 
 
 @pytest.mark.parametrize("string", ["BTBTSXSETE", "BPBTSXSETE"])
-def test_the_twin_of_an_embedded_reber_string_opens_with_the_other_branch(string):
+def test_the_minimal_pair_of_an_embedded_reber_string_opens_with_the_other_branch(string):
     automaton = named("embedded-reber").automaton
-    twin = automaton.spell(twin_of(automaton, automaton.parse(string))).replace(" ", "")
+    twin = automaton.spell(minimal_pair_of(automaton, automaton.parse(string))).replace(" ", "")
     assert {string, twin} == {"BTBTSXSETE", "BPBTSXSETE"}
 
 
@@ -47,4 +47,4 @@ def test_a_twin_is_found_whenever_one_symbol_can_change_the_label(number, string
     automaton = named(f"tomita-{number}").automaton
     near = [(*string[:i], 1 - string[i], *string[i + 1 :]) for i in range(len(string))]
     twins = [one for one in near if automaton.accepts(one) != automaton.accepts(string)]
-    assert twin_of(automaton, tuple(string)) in (twins or [None])
+    assert minimal_pair_of(automaton, tuple(string)) in (twins or [None])

@@ -6,9 +6,9 @@ from helpers import call
 from networks_by_hand import of_automaton, upset_by_ones
 from safetensors.torch import save_file
 
-from statewise.experiments.handset import handset_network
+from statewise.experiments.handset.run import handset_network
 from statewise.languages.catalogue import named
-from statewise.languages.resolving import resolve
+from statewise.languages.resolver import resolve
 
 
 @pytest.fixture

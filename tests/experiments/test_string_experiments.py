@@ -5,13 +5,36 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from statewise.experiments import blocks, handset, parity, prediction, recognition
+from statewise.experiments.handset import run as handset
+from statewise.experiments.handset.settings import HandsetJob
+from statewise.experiments.parity import run as parity
+from statewise.experiments.parity.settings import (
+    ParityJob,
+    ParityStrings,
+    ParityStringsJob,
+    ParityTraining,
+)
+from statewise.experiments.prediction import run as prediction
+from statewise.experiments.prediction.settings import (
+    PredictionJob,
+    PredictionStrings,
+    PredictionStringsJob,
+    PredictionTraining,
+)
+from statewise.experiments.recognition import run as recognition
+from statewise.experiments.recognition.settings import (
+    RecognitionJob,
+    RecognitionStrings,
+    RecognitionStringsJob,
+    RecognitionTraining,
+)
 from statewise.languages.catalogue import named
 from statewise.languages.sampling import legal_next
 from statewise.languages.string_files import read_items
 from statewise.networks.classifier import Classifier
 from statewise.networks.examples import Examples
-from statewise.study import jobs, strings
+from statewise.training.curriculum import Curriculum
+from statewise.training.settings import Training
 
 REBER = named("embedded-reber").automaton
 
@@ -33,7 +56,7 @@ def loaded(folder, run, inputs, classes=2):
 
 
 def test_the_handset_unit(tmp_path):
-    results = handset.run(jobs.HandsetJob(length=14), None, tmp_path)
+    results = handset.run(HandsetJob(length=14), None, tmp_path)
     assert results.runs[0].metrics == {"test_accuracy": 1, "test_strings": 16_384}
     agreement = results.details["agreement"]
     assert agreement["input gate"]["OR"] == agreement["output gate"]["NAND"] == 1
@@ -47,8 +70,8 @@ def test_the_handset_unit(tmp_path):
 
 @pytest.fixture
 def parity_data(tmp_path):
-    settings = strings.ParityStrings(test_length=60, test_strings=100)
-    parity.prepare(jobs.ParityStringsJob(strings=settings), tmp_path)
+    settings = ParityStrings(test_length=60, test_strings=100)
+    parity.prepare(ParityStringsJob(strings=settings), tmp_path)
     return torch.tensor(
         [item.string for item in read_items(tmp_path / "test.tsv", named("parity").automaton)]
     )
@@ -62,7 +85,7 @@ def test_the_parity_test_is_balanced_at_every_length(parity_data, tmp_path):
 
 def test_parity_scores_and_steps_to_fit(parity_data, tmp_path):
     def runs(steps):
-        job = jobs.ParityJob(**block(), training=strings.ParityTraining(steps=steps))
+        job = ParityJob(**block(), training=ParityTraining(steps=steps))
         return parity.run(job, tmp_path, tmp_path).runs
 
     for run in runs(600):
@@ -79,15 +102,15 @@ def test_parity_scores_and_steps_to_fit(parity_data, tmp_path):
 
 
 def test_a_diverged_seed_is_kept_and_marked(parity_data, tmp_path):
-    job = jobs.ParityJob(**block(), training=strings.ParityTraining(steps=20, learning_rate=1e38))
+    job = ParityJob(**block(), training=ParityTraining(steps=20, learning_rate=1e38))
     assert [run.diverged for run in parity.run(job, tmp_path, tmp_path).runs] == [True] * 3
 
 
 @pytest.mark.parametrize("engine", ["fast", "plain"])
 def test_recognition_scores_by_kind(tmp_path, engine):
-    settings = strings.RecognitionStrings(train_length=14, test_length=30, test_per_length=6)
+    settings = RecognitionStrings(train_length=14, test_length=30, test_per_length=6)
     recognition.prepare(
-        jobs.RecognitionStringsJob(
+        RecognitionStringsJob(
             language="embedded-reber",
             source="embedded-reber",
             alphabet=None,
@@ -97,10 +120,10 @@ def test_recognition_scores_by_kind(tmp_path, engine):
         ),
         tmp_path,
     )
-    job = jobs.RecognitionJob(
+    job = RecognitionJob(
         **block("gru", 8, seed_count=1, engine=engine),
         language="embedded-reber",
-        training=strings.RecognitionTraining(steps=150, warm_up=0.3),
+        training=RecognitionTraining(steps=150, warm_up=0.3),
     )
     [run] = recognition.run(job, tmp_path, tmp_path).runs
     network, items = loaded(tmp_path, run, 7), read_items(tmp_path / "test.tsv", REBER)
@@ -115,7 +138,7 @@ def test_recognition_scores_by_kind(tmp_path, engine):
 
 
 def test_prediction_succeeds_exactly_when_the_1997_criterion_holds(tmp_path):
-    prediction.prepare(jobs.PredictionStringsJob(strings=strings.PredictionStrings()), tmp_path)
+    prediction.prepare(PredictionStringsJob(strings=PredictionStrings()), tmp_path)
     train, test = (
         [item.string for item in read_items(tmp_path / f"{name}.tsv", REBER)]
         for name in ("train", "test")
@@ -133,9 +156,9 @@ def test_prediction_succeeds_exactly_when_the_1997_criterion_holds(tmp_path):
             ]
         return np.mean(met)
 
-    training = strings.PredictionTraining(sequences=3000, learning_rate=0.02, forget_bias=0.0)
+    training = PredictionTraining(sequences=3000, learning_rate=0.02, forget_bias=0.0)
     runs = prediction.run(
-        jobs.PredictionJob(**block("gru", 16, seed_count=6), training=training), tmp_path, tmp_path
+        PredictionJob(**block("gru", 16, seed_count=6), training=training), tmp_path, tmp_path
     ).runs
     assert {run.metrics["sequences_to_success"] is None for run in runs} == {True, False}
     for run in runs:
@@ -143,14 +166,14 @@ def test_prediction_succeeds_exactly_when_the_1997_criterion_holds(tmp_path):
         assert run.metrics["test_accuracy"] == pytest.approx(shares[1])
         assert (run.metrics["sequences_to_success"] is not None) == (shares == [1, 1])
 
-    alone = jobs.PredictionJob(**block("gru", 16, first_seed=2, seed_count=1), training=training)
+    alone = PredictionJob(**block("gru", 16, first_seed=2, seed_count=1), training=training)
     assert prediction.run(alone, tmp_path, tmp_path).runs == runs[2:3]
 
 
 def test_a_curriculum_is_balanced_and_starts_with_the_shortest_strings():
     every = parity.short_strings(8)
     examples = Examples.labelled(every, [int(sum(string) == 1) for string in every])
-    curriculum = blocks.Curriculum(examples, strings.Training(steps=400, curriculum=0.5))
+    curriculum = Curriculum(examples, Training(steps=400, curriculum=0.5))
     batches = curriculum.batches(range(400))
     assert set(examples.answers[batches].sum(axis=1)) == {32}
     assert examples.lengths[batches[0]].max() <= 5

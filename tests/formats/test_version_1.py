@@ -10,16 +10,17 @@ from pathlib import Path
 import pytest
 from helpers import read_rows
 
-from statewise.languages.resolving import resolve
+from statewise.experiments.catalogue import report_contents
+from statewise.languages.resolver import resolve
 from statewise.reporting.records import read_outcome
 from statewise.reporting.report import write_report
-from statewise.study.file import read_study
 from statewise.support.errors import InputError
 from statewise.support.files import read_versioned
 from statewise.tagging.tagger import Tagger
-from statewise.verification.api import question_of_file
-from statewise.verification.certificate import check_certificate, read_certificate
-from statewise.verification.question import Conventions
+from statewise.verification.api import spec_of_file
+from statewise.verification.check.certificate import check_certificate, read_certificate
+from statewise.verification.check.conventions import Conventions
+from statewise.workflow.study import read_study
 
 MANIFEST = Path("manifest.json")
 
@@ -39,7 +40,7 @@ def test_a_dataset_and_an_automaton():
 
 
 def test_records_and_a_manifest_give_the_same_table(tmp_path):
-    write_report(MANIFEST, tmp_path)
+    write_report(MANIFEST, tmp_path, report_contents())
     for then, now in zip(
         read_rows(Path("runs.csv")), read_rows(tmp_path / "runs.csv"), strict=True
     ):
@@ -50,8 +51,8 @@ def test_models_and_their_certificates():
     proved = [run for run in read_outcome(MANIFEST).runs if run.verdict == "proved"]
     assert len(proved) == 3
     for run in proved:
-        question = question_of_file(Path(run.model), resolve("parity").automaton, Conventions())
-        check_certificate(read_certificate(Path(run.verification["certificate"])), question)
+        spec = spec_of_file(Path(run.model), resolve("parity").automaton, Conventions())
+        check_certificate(read_certificate(Path(run.verification["certificate"])), spec)
 
 
 def test_a_tagger_gives_the_tags_that_it_gave():
@@ -76,7 +77,7 @@ def test_users_text_stays_text_in_the_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     [record] = Path("models").glob("*/recognition-*/record.json")
     record.write_text(record.read_text().replace(".*ab", "<script>$x^$</script>"))
-    write_report(MANIFEST, Path("out"))
+    write_report(MANIFEST, Path("out"), report_contents())
     page = Path("out/index.html").read_text()
     assert "&lt;script&gt;$x^$" in page
     assert "<script>" not in page

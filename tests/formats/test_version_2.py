@@ -8,16 +8,17 @@ from helpers import read_rows
 from safetensors.torch import load_file
 
 from statewise import Tagger
-from statewise.languages.resolving import resolve
+from statewise.experiments.catalogue import report_contents
+from statewise.languages.resolver import resolve
 from statewise.networks.wirings import encoder_decoder
 from statewise.reporting.heatmaps import carrier_in_words
 from statewise.reporting.records import read_outcome
 from statewise.reporting.report import write_report
-from statewise.study.file import read_study
 from statewise.support.files import read_versioned
-from statewise.verification.api import question_of_file
-from statewise.verification.certificate import check_certificate, read_certificate
-from statewise.verification.question import Conventions
+from statewise.verification.api import spec_of_file
+from statewise.verification.check.certificate import check_certificate, read_certificate
+from statewise.verification.check.conventions import Conventions
+from statewise.workflow.study import read_study
 
 MANIFEST = Path("manifest.json")
 
@@ -29,7 +30,7 @@ def _among_the_files(monkeypatch):
 
 def test_records_and_a_manifest_give_the_same_table(tmp_path):
     assert read_study(Path("study.yaml")).context.rungs == ["window", "sigmoid-rnn"]
-    write_report(MANIFEST, tmp_path)
+    write_report(MANIFEST, tmp_path, report_contents())
     tables = (read_rows(folder / "runs.csv") for folder in (Path(), tmp_path))
     assert all(then.items() <= now.items() for then, now in zip(*tables, strict=True))
 
@@ -38,8 +39,8 @@ def test_a_certificate_and_a_trace():
     [run] = read_outcome(MANIFEST).of("handset")
     certificate = read_certificate(Path(run.verification["certificate"]))
     assert certificate["version"] == 2
-    question = question_of_file(Path(run.model), resolve("parity").automaton, Conventions())
-    check_certificate(certificate, question)
+    spec = spec_of_file(Path(run.model), resolve("parity").automaton, Conventions())
+    check_certificate(certificate, spec)
     assert "Unit 0" in carrier_in_words(read_versioned(Path("trace.json"), "trace", 1))
 
 

@@ -12,7 +12,7 @@ from statewise.languages.alphabets import split_symbols
 from statewise.languages.automaton_files import write_automaton
 from statewise.languages.catalogue import named
 from statewise.languages.flare import parse_lines, read_flare
-from statewise.languages.resolving import resolve
+from statewise.languages.resolver import resolve
 from statewise.support.errors import InputError
 
 PARITY = named("parity").automaton

@@ -11,7 +11,7 @@ from statewise.languages.alphabets import split_symbols
 from statewise.languages.automaton_files import write_automaton
 from statewise.languages.catalogue import CATALOGUE, named
 from statewise.languages.flare import read_flare
-from statewise.languages.resolving import resolve
+from statewise.languages.resolver import resolve
 from statewise.languages.splits import recognition_splits
 from statewise.support.errors import InputError
 

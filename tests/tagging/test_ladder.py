@@ -7,10 +7,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from statewise.corpora.bundled import sample_corpus
-from statewise.networks.readers import SigmoidRNN
-from statewise.study.recipes import LADDER, TunedTraining
-from statewise.tagging.training import Trainer
+from statewise.experiments.context.settings import LADDER
+from statewise.tagging.context_layers import SigmoidRNN
+from statewise.tagging.corpora.bundled import sample_corpus
+from statewise.tagging.recipes import TunedTraining
+from statewise.tagging.trainer import Trainer
 
 
 @functools.cache

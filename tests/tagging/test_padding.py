@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
-from statewise.corpora.bundled import sample_corpus
-from statewise.study.recipes import RECIPES, SIZES, TaggerTraining
-from statewise.tagging.scoring import Numbered, score
-from statewise.tagging.training import DEV_BATCH, Trainer
+from statewise.tagging.corpora.bundled import sample_corpus
+from statewise.tagging.recipes import RECIPES, SIZES, TaggerTraining
+from statewise.tagging.scores import Numbered, score
+from statewise.tagging.trainer import DEV_BATCH, Trainer
 
 CORPUS = sample_corpus()
 SMALL = TaggerTraining(batch_size=8, embedding=12)

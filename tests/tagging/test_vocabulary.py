@@ -1,8 +1,8 @@
 import pytest
 
-from statewise.corpora import udpos
-from statewise.corpora.sentences import Sentence
-from statewise.corpora.vocabulary import UNKNOWN_TAG, UNKNOWN_WORD, Vocabulary, numbers_in
+from statewise.tagging.corpora import udpos
+from statewise.tagging.corpora.sentences import Sentence
+from statewise.tagging.corpora.vocabulary import UNKNOWN_TAG, UNKNOWN_WORD, Vocabulary, numbers_in
 
 SENTENCES = [Sentence(("The", "b", "a", "the", "c"), ("DET", "X", "X", "DET", "X"))]
 

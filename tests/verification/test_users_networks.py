@@ -3,12 +3,12 @@
 import pytest
 import torch
 from helpers import CASES
-from networks_by_hand import drifting, of_automaton, question_of, upset_by_ones
+from networks_by_hand import drifting, of_automaton, spec_of, upset_by_ones
 from safetensors.torch import save_file
 from torch import nn
 
 import statewise
-from statewise.experiments.handset import handset_network
+from statewise.experiments.handset.run import handset_network
 from statewise.languages.catalogue import named
 
 UNIT = handset_network().state_dict()
@@ -261,7 +261,7 @@ def test_extraction_sees_a_rare_flaw_and_admits_when_no_small_automaton_fits():
     save_file(upset_by_ones(8), "rare.safetensors")
     learned = statewise.extract("rare.safetensors", "parity", seconds=60)
     assert learned.fits
-    assert question_of(upset_by_ones(8)).accepts(learned.difference) != sum(learned.difference) % 2
+    assert spec_of(upset_by_ones(8)).accepts(learned.difference) != sum(learned.difference) % 2
     save_file(drifting(1e-4), "drift.safetensors")
     assert not statewise.extract("drift.safetensors", "parity", seconds=60).fits
 

@@ -81,7 +81,7 @@ def test_after_a_pull_neither_tool_trains_and_mlflow_is_rebuilt(origin, pulled):
         ("envs/pins.txt", "matplotlib==", "matplotlib==9", set()),
         ("envs/pins.txt", "numba==", "numba==9", {"train_parity", "train_tagger"}),
         ("src/statewise/tagging/loss.py", "1e-12", "1e-11", {"train_tagger"}),
-        ("src/statewise/corpora/sample.txt", "baker/", "cook/", {"train_tagger"}),
+        ("src/statewise/tagging/corpora/sample.txt", "baker/", "cook/", {"train_tagger"}),
     ],
 )
 def test_after_a_pull_a_change_reruns_just_what_depends_on_it(pulled, file, old, new, rules):

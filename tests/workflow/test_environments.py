@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, TINY, Project, call, environment_with, need, read_rows
 
-from statewise.workflow.starting import FILES
+from statewise.workflow.study_folder import FILES
 
 TOLERANCE = 1e-4  # as docs/reproducing.md states
 
@@ -120,7 +120,7 @@ def test_on_slurm_a_failure_is_noticed_and_retried_with_more_memory(slurm, tmp_p
     project = Project(tmp_path / "project", TINY[TINY.index("tagging") :])
     project.env |= slurm
     project.edit(
-        "src/statewise/experiments/tagger.py",
+        "src/statewise/experiments/tagging/run.py",
         "    corpus = ",
         "    raise MemoryError\n    corpus = ",
     )
@@ -139,7 +139,9 @@ def test_a_job_that_slurm_has_forgotten_is_judged_by_its_output(slurm, tmp_path)
     (project / "squeue").chmod(0o755)
     project.env |= slurm | {"PATH": f"{project.folder}:{slurm['PATH']}"}
     once = "if not Path('tried').exists():\n    Path('tried').touch()\n    raise MemoryError\n"
-    project.edit("src/statewise/experiments/handset.py", "SHOWN_STRING =", f"{once}SHOWN_STRING =")
+    project.edit(
+        "src/statewise/experiments/handset/run.py", "SHOWN_STRING =", f"{once}SHOWN_STRING ="
+    )
     assert on_slurm(project, "--latency-wait", "1", target="models/all") == []
     assert (project / "tried").exists()
     assert len(project.trained()) == 1
@@ -189,7 +191,7 @@ def test_installed_from_a_wheel_and_from_git(tmp_path):
     second.commit()
     installed("sh", "-c", "cd second && ./run dvc repro")
     before = second.reported()
-    [source] = tmp_path.glob("elsewhere/lib/*/site-packages/statewise/experiments/handset.py")
+    [source] = tmp_path.glob("elsewhere/lib/*/site-packages/statewise/experiments/handset/run.py")
     source.write_text(source.read_text().replace("ON = 0.5", "ON = 0.4"))  # as an upgrade would
     installed("sh", "-c", "cd second && ./run dvc repro")
     assert len(before) == 1

@@ -1,13 +1,12 @@
-import grimp
 import pytest
 from helpers import ROOT
 
 from statewise.languages.alphabets import split_symbols
-from statewise.study.file import read_study
 from statewise.support.errors import InputError
-from statewise.workflow import sources
+from statewise.workflow.identity import Identity
 from statewise.workflow.pins import PINS, read_pins
 from statewise.workflow.plan import Plan, study_names
+from statewise.workflow.study import read_study
 
 PINNED = read_pins(ROOT / PINS)
 MEMORY = "memory: {grids: {a: {tasks: [recall], hidden: [2], seeds: 1, distances: [5]}}}\n"
@@ -63,6 +62,7 @@ def plan_of(tmp_path):
         ("seeds: 16", "seeds: ²", r"a\.seeds: .*not '²'"),
         ("seeds: 16", "seeds: !!int ²", "not valid YAML"),
         ("seeds: 16", "seeds: " + "[" * 999, "nested too deeply|line 3"),
+        ("tagging:", MEMORY.replace("recall", "no.py:Task") + "tagging:", "no.py does not exist"),
         (STUDY, "", "runs nothing"),
     ],
 )
@@ -110,6 +110,16 @@ def test_an_alphabet_is_read_as_it_is_written(tmp_path, written, symbols):
     assert split_symbols(alphabet) == tuple(symbols.split())
 
 
+def test_a_job_gets_the_very_settings_that_were_planned(plan_of):
+    plan = plan_of((ROOT / "studies/quick.yaml").read_text() + "historical: {steps: 1}")
+    for identity in [*plan.data.values(), *plan.made.values()]:
+        received = Identity.from_json(identity.model_dump_json())
+        assert received.folder == identity.folder
+        assert [type(value) for _, value in received.job] == [
+            type(value) for _, value in identity.job
+        ]
+
+
 def test_a_faulty_recipe_is_used_only_when_named(plan_of):
     jobs = [run.job for run in plan_of(STUDY).runs.values() if run.job.kind == "tagger"]
     assert {(job.recipe.padding_in_loss, job.recipe.lower_lookup) for job in jobs} == {
@@ -128,23 +138,6 @@ def test_the_shipped_studies_load(monkeypatch):
 def test_reserved_and_unsafe_study_names_are_refused(name):
     with pytest.raises(InputError, match="a study's name"):
         Plan.load(name)
-
-
-@pytest.mark.parametrize("kind", sources.SOURCES)
-def test_a_digest_covers_all_the_source_that_its_job_imports(kind):
-    def module(path):
-        return ".".join(path.relative_to(sources.PACKAGE.parent).with_suffix("").parts)
-
-    patterns = sources.SOURCES[kind]
-    assert all(sources.files_of((pattern,)) for pattern in patterns)
-    graph = grimp.build_graph("statewise", cache_dir=None)
-    imported = graph.find_upstream_modules(module(sources.PACKAGE / patterns[0]))
-    # Settings enter a digest by their values, and the others compute no result.
-    exempt = ("statewise.study", "statewise.support", "statewise.experiments.results")
-    needed = {
-        name for name in imported if not name.startswith(exempt) and not graph.find_children(name)
-    }
-    assert needed <= set(map(module, sources.files_of(patterns)))
 
 
 @pytest.mark.parametrize(

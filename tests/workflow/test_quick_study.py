@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,27 @@ from statewise.reporting.relocation import point_home
 
 CLAIMS = "handset gates learned capacity reber tagger padding gap garden context memory"
 
+LIST_EXECUTED = """
+import atexit, sys
+@atexit.register
+def _list():
+    modules = (one for key, one in sys.modules.items() if key.startswith(("statewise", "__main")))
+    print("executed:", *(one.__file__.rpartition("/src/")[2] for one in modules), file=sys.stderr)
+"""
+EDIT_EACH = """
+import json, pathlib, sys
+from statewise.workflow import sources
+from statewise.workflow.plan import Plan
+for name, jobs in json.load(sys.stdin).items():
+    text = (path := pathlib.Path("src", name)).read_text()
+    path.write_text(text + "EDITED = True")
+    for cached in sources._read, sources.files_run_by, sources.source_digest:
+        cached.cache_clear()
+    plan = Plan.load("quick")
+    assert not set(jobs) & {*plan.data, *plan.made}, name
+    path.write_text(text)
+"""
+
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
@@ -21,6 +43,7 @@ def project(tmp_path_factory):
         tmp_path_factory.mktemp("quick") / "a folder", (ROOT / "params.yaml").read_text()
     )
     shutil.copy(ROOT / "studies/quick.yaml", project / "studies")
+    project.write("src/sitecustomize.py", LIST_EXECUTED)
     project.commit()
     project.make("reports/quick/all")
     return project
@@ -35,6 +58,21 @@ def tracked(project):
 def test_the_workflow_lints_clean(project):
     lint = project.call("snakemake", "--lint")
     assert "Congratulations" in lint.stdout + lint.stderr
+
+
+def test_a_statement_in_any_file_that_a_job_executed_renames_it(project, tmp_path):
+    jobs_of = defaultdict(list)
+    for made in [*project.folder.glob("models/quick/*"), *project.folder.glob("data/quick/*")]:
+        log = (project / f"logs/quick/{made.name}.log").read_text()
+        for name in log.rpartition("executed:")[2].split():
+            jobs_of[name].append(made.name)
+    assert {"statewise/training/kernels/adam.py", "statewise/tasks/story.py"} < jobs_of.keys()
+    copy = Project(tmp_path, "")
+    shutil.copy(ROOT / "studies/quick.yaml", copy / "studies")
+    copy.env["PYTHONPATH"] = "src"
+    same = "from statewise.workflow.plan import Plan; print(*Plan.load('quick').made)"
+    assert set(copy.call("python", "-c", same).stdout.split()) >= set(project.trained())
+    copy.call("python", "-c", EDIT_EACH, text_in=json.dumps(jobs_of))
 
 
 def test_runs_csv(project):

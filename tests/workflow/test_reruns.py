@@ -6,8 +6,8 @@ import shutil
 import pytest
 from helpers import PARITY, ROOT, TAGGING, Project, read_rows
 
-from statewise.corpora.bundled import sample_corpus
-from statewise.corpora.columns import write_corpus
+from statewise.tagging.corpora.bundled import sample_corpus
+from statewise.tagging.corpora.columns import write_corpus
 
 UDPOS = """
 tagging:
@@ -37,7 +37,7 @@ def test_never_stale_and_never_wasteful(project):
     for path in project.folder.glob("data/default/*/*"):
         path.touch()
     project.edit(
-        "src/statewise/reporting/sections/parity.py", 'Learned parity"', 'Parity, learned"'
+        "src/statewise/experiments/parity/report.py", 'Learned parity"', 'Parity, learned"'
     )
     project.edit("params.yaml", "seeds: 3", "seeds: 4")
     (project / "mlflow.db").unlink()
@@ -65,11 +65,13 @@ def test_never_stale_and_never_wasteful(project):
     assert {*project.trained()} == set(trained) - set(removed)
     assert first[0].startswith(*project.trained())
 
-    project.edit("src/statewise/verification/cover.py", "MOST_NODES = 200", "MOST_NODES = 300")
+    project.edit(
+        "src/statewise/verification/prove/cover.py", "MOST_NODES = 200", "MOST_NODES = 300"
+    )
     planned = project.make("reports/all", "--dry-run").stdout
     assert re.search(r"^give_verdicts +1$", planned, re.M)
     assert not re.search(r"^train_parity +1$", planned, re.M)
-    project.edit("src/statewise/experiments/parity.py", "zeros_", "ones_")
+    project.edit("src/statewise/experiments/parity/run.py", "zeros_", "ones_")
     assert re.search(r"^train_parity +1$", project.make("reports/all", "--dry-run").stdout, re.M)
 
 
@@ -138,14 +140,64 @@ def test_a_users_own_corpus_gets_the_report_and_a_change_to_it_is_seen(project):
     assert sorted(name.split("-")[0] for name, _ in again) == ["baseline", "tagger", "tagger"]
 
 
-def test_the_docs_example_adds_a_task_and_a_wiring(project):
-    page = (ROOT / "docs/lecture.md").read_text()
-    blocks = re.findall(r"`(\S+)`:\n\n```\w+\n(.*?)```", page, re.S)
+EXPERIMENT = {
+    "__init__.py": "",
+    "settings.py": """
+from statewise.experiments.settings import Job
+class CountJob(Job):
+    kind: str = "count"
+    up_to: int
+""",
+    "jobs.py": """
+from statewise.experiments.count.settings import CountJob
+from statewise.experiments.experiment import Experiment, Request, Rule
+RULE = Rule("count_up", "count", lambda job: 0)
+EXPERIMENT = Experiment("count", int, [RULE], lambda n, _: [Request(CountJob(up_to=n))])
+""",
+    "run.py": """
+from statewise.experiments.results import Results, Run
+def run(job, data, out):
+    return Results([Run("count", "sum", "", {"test_accuracy": 1 / job.up_to})])
+""",
+    "report.py": """
+from statewise.reporting.parts import Section
+def sections(outcome):
+    return [Section("count", "Counting up", "", []) for run in outcome.of("count")]
+""",
+}
+
+
+def test_every_way_to_extend_statewise(project):
+    page = (ROOT / "docs/extending.md").read_text()
+    blocks = dict(re.findall(r"`(\S+)`:\n\n```\w+\n(.*?)```", page, re.S))
     assert len(blocks) == 3
-    for name, content in blocks:
+    own = blocks["inputs/mine.py"]
+    blocks["src/statewise/networks/wirings/both_ways.py"] = own + "Network = Bidirectional"
+    blocks["src/statewise/tasks/peek.py"] = (
+        own + "SYMBOLS, ANSWERS, draw = Peek.SYMBOLS, Peek.ANSWERS, Peek().draw"
+    )
+    more = "    more: {wirings: [both-ways], tasks: [peek], cells: [relu], hidden: [8], seeds: 1}\n"
+    study = blocks["studies/mine.yaml"].replace("  training", more + "  training")
+    blocks["studies/mine.yaml"] = study + "count: 4"
+    (project / "src/statewise/experiments/count").mkdir()
+    blocks |= {f"src/statewise/experiments/count/{name}": one for name, one in EXPERIMENT.items()}
+    for name, content in blocks.items():
         project.write(name, content)
+    project.edit("src/statewise/experiments/catalogue.py", '"context",', '"context", "count",')
     project.make("reports/mine/index.html")
     rows = read_rows(project / "reports/mine/runs.csv")
     accuracy = {row["recipe"]: float(row["test_accuracy"]) for row in rows}
-    assert accuracy["bidirectional"] > 0.95
+    assert min(accuracy["inputs/mine.py:Bidirectional"], accuracy["both-ways"]) > 0.95
     assert accuracy["many-to-many"] < 0.5
+    assert accuracy["sum"] == 0.25
+    page = (project / "reports/mine/index.html").read_text()
+    assert "Counting up" in page
+    assert "ReLU RNN" in page
+
+    project.write("inputs/beside.py", "")
+    project.write("inputs/mine.py", own + "import beside")
+    named = [project.make("reports/mine/all", "--dry-run").stdout]
+    project.write("inputs/beside.py", "EDITED = True")
+    named.append(project.make("reports/mine/all", "--dry-run").stdout)
+    first, second = (set(re.findall(r"output: (\S+/wiring-\S+)", one)) for one in named)
+    assert len(first) == len(second - first) == 2

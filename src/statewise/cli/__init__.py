@@ -1,23 +1,16 @@
 """The `statewise` command. Each command imports what it needs when it runs, to start quickly."""
 
-from statewise.cli import extracting, languages, tagging, tracing, training, verifying
+from statewise.cli import extract, languages, study_folder, sweep, tagger, trace, verify
+from statewise.cli.options import with_conventions
 from statewise.support.commands import new_app, run_app
 
 app = new_app("Did a recurrent network learn a reusable state machine, or only fit its data?")
+for on_a_model in verify.verify, verify.check, extract.extract, trace.trace:
+    app.command()(with_conventions(on_a_model))
 for command in (
-    verifying.verify,
-    verifying.check,
-    extracting.extract,
-    tracing.trace,
-    training.sweep,
-    languages.language,
-    languages.label,
-    tagging.train_tagger,
-    tagging.tag,
-    tagging.score,
-    training.init,
-    training.prune,
-):
+    sweep.sweep, languages.language, languages.label, tagger.train_tagger, tagger.tag, tagger.score,
+    study_folder.init, study_folder.prune,
+):  # fmt: skip
     app.command()(command)
 
 

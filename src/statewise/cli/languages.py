@@ -19,7 +19,7 @@ def language(
     """Show a language's definition, alphabet order, examples and automaton."""
     import numpy as np
 
-    from statewise.languages.resolving import resolve
+    from statewise.languages.resolver import resolve
     from statewise.languages.sampling import Sampler
 
     found = resolve(language, alphabet)
@@ -55,7 +55,7 @@ def label(
     Symbols are split by spaces, which are optional where every symbol is one character.
     """
     from statewise.languages.flare import parse_lines
-    from statewise.languages.resolving import resolve
+    from statewise.languages.resolver import resolve
     from statewise.support.files import read_text
 
     automaton = resolve(language, alphabet).automaton

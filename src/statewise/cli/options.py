@@ -1,8 +1,15 @@
 """Options that several commands share."""
 
-from typing import Annotated, Literal
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
+
+from statewise.verification.check.conventions import Conventions
 
 LANGUAGE_HELP = "A catalogue name, regex:PATTERN, or a DFA file (.json, .dot or .att)."
 Language = Annotated[str, Option(help=LANGUAGE_HELP)]
@@ -14,11 +21,25 @@ Engine = Annotated[
     Literal["auto", "fast", "plain"], Option(help="fast for the kernels, plain for torch.nn.")
 ]
 Seconds = Annotated[float, Option(help="The time limit for each model.")]
-Inputs = Annotated[
-    str | None,
-    Option(help='What each input stands for, in order, if not just the alphabet: "<pad> 0 1 <s>".'),
-]
-Start = Annotated[str | None, Option(help="The input that is read before every string.")]
-End = Annotated[str | None, Option(help="The input that is read after every string.")]
-AcceptClass = Annotated[int, Option(help="The class that means accept: 0 or 1.")]
-Nonlinearity = Annotated[str, Option(help="tanh or relu, for a plain RNN.")]
+Model = Annotated[Path, Argument(help="A state_dict, from safetensors or torch.save.")]
+USUAL = Conventions()
+
+
+def with_conventions(command: Callable[..., None]) -> Callable[..., None]:
+    """In place of its parameter `conventions`, give it an option for each field of one."""
+    parameters = {**inspect.signature(command).parameters}
+    del parameters["conventions"]
+    for one in fields(Conventions):
+        kind = str | None if one.default is None else type(one.default)
+        option = Annotated[kind, Option(help=one.metadata["help"])]  # type: ignore[valid-type]
+        parameters[one.name] = inspect.Parameter(
+            one.name, inspect.Parameter.KEYWORD_ONLY, default=one.default, annotation=option
+        )
+
+    def with_options(**given: Any) -> None:
+        conventions = Conventions(**{one.name: given.pop(one.name) for one in fields(Conventions)})
+        command(**given, conventions=conventions)
+
+    functools.update_wrapper(with_options, command, ("__name__", "__doc__"))
+    with_options.__signature__ = inspect.Signature([*parameters.values()])  # type: ignore[attr-defined]
+    return with_options

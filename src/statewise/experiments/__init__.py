@@ -1,1 +1,1 @@
-"""One module a question: settings in, result files out."""
+"""A folder for each question: its settings, jobs, run, report and claims."""

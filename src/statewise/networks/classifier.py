@@ -1,27 +1,22 @@
 """The reference network: one recurrent layer and a linear head, in plain `torch.nn`."""
 
-from typing import Literal
-
 import torch
 from torch import Tensor, nn
 
-Cell = Literal["rnn", "gru", "lstm"]
-Biases = tuple[float, float]  # of the gate that keeps the state, and of an LSTM's input gate
-LAYERS: dict[Cell, type[nn.RNN | nn.GRU | nn.LSTM]] = {
-    "rnn": nn.RNN,
-    "gru": nn.GRU,
-    "lstm": nn.LSTM,
-}
-GATES: dict[Cell, int] = {"rnn": 1, "gru": 3, "lstm": 4}
+from statewise.networks.families import FAMILIES
+from statewise.support.plugins import Plugins
+
+Biases = tuple[float, float]  # of the gate that keeps the state, and of one that lets input in
+LAYERS = Plugins("networks.families", lambda family: family.layer())
 
 
 class Classifier(nn.Module):
     """Gives logits after every symbol. A recogniser has two classes, and class 1 accepts."""
 
-    def __init__(self, cell: Cell, inputs: int, hidden: int, classes: int) -> None:
+    def __init__(self, cell: str, inputs: int, hidden: int, classes: int) -> None:
         super().__init__()
         self.cell = cell
-        self.rnn = LAYERS[cell](inputs, hidden, batch_first=True)
+        self.rnn: nn.RNNBase = LAYERS[cell](inputs, hidden, batch_first=True)
         self.head = nn.Linear(hidden, classes)
 
     def encode(self, symbols: Tensor) -> Tensor:
@@ -44,7 +39,7 @@ def classes_of(logits: Tensor) -> Tensor:
 
 def seeded(
     seed: int,
-    cell: Cell,
+    cell: str,
     inputs: int,
     hidden: int,
     classes: int,
@@ -55,9 +50,10 @@ def seeded(
     with torch.random.fork_rng(devices=[]), torch.no_grad():
         torch.default_generator.manual_seed(seed)
         network = kind(cell, inputs, hidden, classes)
+        family = FAMILIES[cell]
         for name, bias in network.named_parameters():
-            if "bias_ih" in name and cell != "rnn":
-                # The LSTM's forget gate and the GRU's update gate both come second.
-                bias[hidden : 2 * hidden] += biases[0]
-                bias[:hidden] += biases[1] * (cell == "lstm")
+            for gate, added in zip(
+                family.BIASED if "bias_ih" in name else (), biases, strict=False
+            ):
+                bias[family.GATES.index(gate) * hidden :][:hidden] += added
     return network

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from statewise.networks.classifier import Classifier
-from statewise.networks.tracing import advance, zero_state
+from statewise.networks.traces import advance, zero_state
 
 
 def gradient_norms(network: Classifier, symbols: Tensor, targets: Tensor) -> Tensor:

@@ -8,6 +8,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from statewise.networks.families import family_of
+
 TOKENS_AT_ONCE = 20_000
 
 
@@ -18,7 +20,7 @@ class Recogniser:
     """
 
     def __init__(self, inputs: Tensor, rnn: nn.RNNBase, head: nn.Linear, start: Tensor) -> None:
-        self.inputs, self.start = inputs, start
+        self.inputs, self.start, self.parts = inputs, start, len(family_of(rnn).STATE)
         self.rnn, self.head = rnn.requires_grad_(False), head.requires_grad_(False)
 
     @property
@@ -32,10 +34,10 @@ class Recogniser:
         The answer is class 1 where the score is above zero.
         """
         layers = states.unflatten(1, (-1, self.rnn.hidden_size)).transpose(0, 1).contiguous()
-        lstm = self.cell == "lstm"
         read = self.inputs[torch.from_numpy(tokens).long()]
-        outputs, last = self.rnn(read, layers.chunk(2) if lstm else layers)
-        return self._score(outputs), (torch.cat(last) if lstm else last).transpose(0, 1).flatten(1)
+        outputs, last = self.rnn(read, layers.chunk(self.parts) if self.parts > 1 else layers)
+        last = torch.cat(last) if self.parts > 1 else last
+        return self._score(outputs), last.transpose(0, 1).flatten(1)
 
     def _score(self, outputs: Tensor) -> Tensor:
         logits: Tensor = self.head(outputs)
@@ -44,10 +46,8 @@ class Recogniser:
     def score(self, tokens: Sequence[int]) -> float:
         """After reading `tokens` alone from the start, as a user's own code would."""
         size, top = self.rnn.hidden_size, self.rnn.num_layers - 1
-        scores, state = (
-            self._score(self.start[None, top * size : (top + 1) * size]),
-            self.start[None],
-        )
+        scores = self._score(self.start[None, top * size : (top + 1) * size])
+        state = self.start[None]
         for first in range(0, len(tokens), TOKENS_AT_ONCE):
             scores, state = self.run(
                 np.array(tokens[first : first + TOKENS_AT_ONCE])[:, None], state

@@ -1,8 +1,9 @@
 """The look that all figures share."""
 
 import io
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -14,20 +15,19 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from numpy.typing import NDArray
 
 from statewise.reporting.records import StoredRun
+from statewise.reporting.wording import CELL_ORDER
 from statewise.support.files import MARK
 
 # Okabe and Ito's colours, which readers with any common colour blindness tell apart.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#56B4E9",
-)
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+RED = "#D55E00"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
 GREY, INK = "#999999", "#222222"
 COLOURS = (BLUE, ORANGE, GREEN, PURPLE, RED, SKY, INK, GREY)
-CELL_COLOURS = {"rnn": ORANGE, "gru": GREEN, "lstm": BLUE}
+CELL_COLOURS = dict(zip(CELL_ORDER, itertools.cycle((ORANGE, GREEN, BLUE, PURPLE, RED, SKY))))
 WIDTH = 9.6
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -56,6 +56,21 @@ def panels(
     return figure, figure.subplots(rows, columns, squeeze=False, **shared)
 
 
+def grid(count: int, columns: int, row_height: float, above: float, **shared: Any) -> Any:
+    """A figure and its rows of panels, of which only the first `count` show."""
+    rows = -(-count // columns)
+    figure, axes = panels(rows, columns, above + row_height * rows, **shared)
+    for unused in axes.flat[count:]:
+        unused.set_visible(False)
+    return figure, axes
+
+
+def cells_and_shades(groups: Iterable[tuple[str, int]]) -> tuple[list[str], dict[int, Any]]:
+    """The cells in order, and a shade for each size."""
+    cells, sizes = map(dict.fromkeys, zip(*groups, strict=True))
+    return list(cells), dict(zip(sorted(sizes), shades(len(sizes)), strict=True))
+
+
 def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
@@ -70,15 +85,9 @@ def legend_above(figure: Figure, *axes: Axes) -> None:
     for one in axes:
         handles, labels = one.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    per_row = max(1, 130 // (max(map(len, entries)) + 7))
-    figure.legend(
-        list(entries.values()),
-        list(entries),
-        loc="outside upper center",
-        ncols=min(len(entries), per_row)
-        if len(entries) <= per_row
-        else -(-len(entries) // -(-len(entries) // per_row)),
-    )
+    rows = -(-len(entries) // max(1, 130 // (max(map(len, entries)) + 7)))
+    columns = -(-len(entries) // rows)
+    figure.legend([*entries.values()], [*entries], loc="outside upper center", ncols=columns)
 
 
 def in_percent(axis: Any) -> None:

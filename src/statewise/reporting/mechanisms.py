@@ -10,7 +10,7 @@ from statewise.reporting.outcomes import Groups
 from statewise.reporting.parts import Figure, Table
 from statewise.reporting.records import StoredRun
 from statewise.reporting.wording import CELLS, percent
-from statewise.support.spelling import compact
+from statewise.support.notation import compact
 
 
 def _counterexamples(groups: Groups) -> list[Table]:

@@ -29,6 +29,10 @@ class Section:
     name: str
     title: str
     introduction: str
-    parts: list[Figure | Table]
+    parts: Sequence[Figure | Table]
     # By name, rows of plain numbers for reports/tables/, which `dvc plots` draws.
     data: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    leads: bool = False  # it comes before the others
+
+    def __post_init__(self) -> None:
+        self.parts = [part for part in self.parts if isinstance(part, Figure) or part.rows]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from statewise.study.layout import RECORD_VERSION
 from statewise.support.files import read_versioned
+from statewise.support.layout import RECORD_VERSION
 
 Key = TypeVar("Key")
 
@@ -31,6 +31,7 @@ class StoredRun:
     job: dict[str, Any]
     provenance: dict[str, Any]
     verification: dict[str, Any] = field(default_factory=dict)
+    part: str | None = None  # tells it from its job's other runs of the same seed
 
     @property
     def verdict(self) -> str | None:
@@ -45,7 +46,7 @@ def read_record(path: Path) -> list[StoredRun]:
         run["model"] = (folder / run["model"]).as_posix()
         run["details"] = record["details"] | run["details"]
         seed = f"seed{run['seed']}" if "seed_count" in job else None
-        run_id = "-".join(filter(None, [folder.name, run.pop("part", None), seed]))
+        run_id = "-".join(filter(None, [folder.name, run.get("part"), seed]))
         runs.append(StoredRun(run_id, **run, job=job, provenance=record["provenance"]))
     return runs
 
@@ -72,7 +73,7 @@ def _with_verdicts(runs: list[StoredRun], path: Path) -> list[StoredRun]:
 
 
 def _network_of(run: StoredRun) -> tuple[object, ...]:
-    shape = run.cell, run.hidden, run.epochs, run.metrics.get("distance")
+    shape = run.cell, run.hidden, run.epochs, run.part
     return run.job["kind"], run.task, run.recipe, run.seed, *shape
 
 

@@ -9,14 +9,13 @@ from typing import Any
 import jinja2
 
 from statewise.reporting import drawing
-from statewise.reporting.claims import weigh_claims
+from statewise.reporting.claims import Claim, Evidence, weigh_claims
+from statewise.reporting.contents import Contents
 from statewise.reporting.metrics import headline_metrics
 from statewise.reporting.parts import Figure, Flagged
 from statewise.reporting.provenance import provenance_section
 from statewise.reporting.records import Outcome, read_outcome
 from statewise.reporting.runs_table import as_csv, runs_table
-from statewise.reporting.sections import sections_of
-from statewise.reporting.statistics import Estimate
 from statewise.support.files import write_text
 from statewise.support.ownership import Ledger, is_marked
 
@@ -34,51 +33,48 @@ _TEMPLATES.tests["figure"] = lambda part: isinstance(part, Figure)
 _TEMPLATES.tests["flagged"] = lambda cell: isinstance(cell, Flagged)
 
 
-def _compose(outcome: Outcome, figures: Path) -> dict[str, Any]:
+def _compose(outcome: Outcome, contents: Contents, figures: Path) -> dict[str, Any]:
     """Write the figures, and return what the templates show."""
     with drawing.style():
-        sections = [*sections_of(outcome), provenance_section(outcome)]
+        sections = [one for sections_of in contents.sections for one in sections_of(outcome)]
+        sections = [*sorted(sections, key=lambda one: not one.leads), provenance_section(outcome)]
         parts = (part for section in sections for part in section.parts)
         svgs = {
             part.name: drawing.as_svg(part.drawing) for part in parts if isinstance(part, Figure)
         }
     Ledger(figures).replace_all({f"{name}.svg": svg for name, svg in svgs.items()}, is_marked)
-    return {"outcome": outcome, "claims": weigh_claims(outcome), "sections": sections, "svgs": svgs}
+    return {
+        "outcome": outcome,
+        "claims": weigh_claims(contents.claims, outcome),
+        "sections": sections,
+        "svgs": svgs,
+    }
 
 
-def write_report(manifest: Path, folder: Path) -> None:
+def _claim_row(claim: Claim, evidence: Evidence) -> dict[str, Any]:
+    numbers = dict(zip(("measured", "low", "high"), evidence.estimate or [None] * 3, strict=True))
+    details = f"Measured: {evidence.shown}. " * bool(evidence.shown) + evidence.note
+    words = {"finding": evidence.finding, "claim": claim.statement, "details": details.strip()}
+    return {"id": claim.id, "recorded": claim.recorded, **numbers, **words}
+
+
+def write_report(manifest: Path, folder: Path, contents: Contents) -> None:
     outcome = read_outcome(manifest)
-    page = _compose(outcome, folder / "figures")
+    page = _compose(outcome, contents, folder / "figures")
     tables = {
         f"{name}.csv": as_csv(rows) for one in page["sections"] for name, rows in one.data.items()
     }
     headers = tuple(text.encode().partition(b"\n")[0] for text in tables.values())
     Ledger(folder / "tables").replace_all(tables, lambda old: old.startswith(headers))
-    claims = [
-        {"id": claim.id, "recorded": claim.recorded}
-        | dict(
-            zip(
-                ("measured", "low", "high"),
-                evidence.estimate or [None] * len(Estimate._fields),
-                strict=True,
-            )
-        )
-        | {"finding": evidence.finding, "claim": claim.statement}
-        | {
-            "details": f"Measured: {evidence.shown}. {evidence.note}".strip()
-            if evidence.shown
-            else evidence.note
-        }
-        for claim, evidence in page["claims"]
-    ]
+    claims = [_claim_row(*weighed) for weighed in page["claims"]]
     write_text(folder / "claims.csv", as_csv(claims))
     write_text(folder / "runs.csv", runs_table(outcome.runs))
-    metrics = headline_metrics(outcome, page["claims"])
+    metrics = headline_metrics(outcome, contents, page["claims"])
     write_text(folder / "metrics.json", json.dumps(metrics, indent=2, allow_nan=False) + "\n")
     write_text(folder / "index.html", _TEMPLATES.get_template("report.html").render(page))
 
 
-def write_document(manifest: Path, path: Path) -> None:
+def write_document(manifest: Path, path: Path, contents: Contents) -> None:
     """The same report as Markdown, with its figures in a folder beside it."""
-    page = _compose(read_outcome(manifest), path.with_name("figures"))
+    page = _compose(read_outcome(manifest), contents, path.with_name("figures"))
     write_text(path, _TEMPLATES.get_template("results.md").render(page))

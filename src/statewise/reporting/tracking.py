@@ -1,7 +1,7 @@
 """Tell MLflow about a study's runs. The files are the record, and can rebuild the store."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,8 @@ from statewise.reporting.records import StoredRun, read_outcome
 from statewise.reporting.relocation import location_beside, point_home
 from statewise.support.errors import InputError
 from statewise.support.files import replacing
+from statewise.support.notation import compact
 from statewise.support.progress import progress
-from statewise.support.spelling import compact
 from statewise.support.store import home, local_store, local_uri, store_is_gone, tracking_uri
 
 # MLflow reads these as it is imported.
@@ -27,10 +27,9 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run
 from mlflow.exceptions import MlflowException
 
-from statewise.reporting.registry import register_tagger
-
 ID_TAG = "statewise.run_id"
 CURVE_POINTS = 20  # for the thousands of small networks; a tagger keeps every epoch
+Naming = Callable[[StoredRun], str]
 _LOCK = ".snakemake/mlflow.lock"
 
 
@@ -44,14 +43,15 @@ def _parameters(run: StoredRun) -> list[Param]:
         name: getattr(run, name) for name in ("task", "recipe", "cell", "hidden", "seed", "epochs")
     }
     of_block = ("first_seed", "seed_count", "recipe_name")
-    job = dict(run.job)
-    for several, key in ("trainings", run.cell), ("rungs", run.recipe.removeprefix("context-")):
-        if several in job:
-            job[several] = job[several][key]
+    # A job that trains several parts has settings for each.
+    job = {
+        name: value.get(run.part, value) if isinstance(value, dict) else value
+        for name, value in run.job.items()
+    }
     settings = {name: value for name, value in _flat(job) if name not in of_block}
     provenance = {name: value for name, value in run.provenance.items() if name != "versions"}
     versions = {f"version.{name}": value for name, value in run.provenance["versions"].items()}
-    if "strings" in job:  # whose seed is not the network's
+    if "seed" in job.get("strings", {}):  # whose seed is not the network's
         settings["strings.seed"] = job["strings"]["seed"]
     merged = settings | own | provenance | versions
     return [Param(name, str(value)) for name, value in merged.items()]
@@ -70,16 +70,6 @@ def _metrics(run: StoredRun, timestamp: int) -> list[Metric]:
     return [
         Metric(name, value, timestamp, step) for name, value, step in points if value is not None
     ]
-
-
-def _name(run: StoredRun) -> str:
-    if run.seed is None:
-        return f"{run.task} {run.recipe}"
-    if run.job["kind"] in ("tagger", "context", "historical"):
-        return f"{run.recipe} h{run.hidden} e{run.epochs} seed{run.seed}"
-    recipe = f" {run.recipe}" * (run.job["kind"] in ("memory", "wiring"))
-    distance = f" d{run.metrics['distance']}" if "distance" in run.metrics else ""
-    return f"{run.task}{recipe} {run.cell} h{run.hidden}{distance} seed{run.seed}"
 
 
 def _tracked(client: MlflowClient, experiment: str) -> Iterator[Run]:
@@ -113,10 +103,12 @@ def _tags(run: StoredRun) -> dict[str, str]:
     return {name: value for name, value in tags.items() if value}
 
 
-def _log_new(client: MlflowClient, experiment: str, run: StoredRun, begun: Run | None) -> None:
+def _log_new(
+    client: MlflowClient, experiment: str, run: StoredRun, name: str, begun: Run | None
+) -> None:
     tags = {ID_TAG: run.run_id, "statewise.model": run.model, **_tags(run)}
     tags["mlflow.source.git.commit"] = run.provenance["commit"]
-    info = (begun or client.create_run(experiment, tags=tags, run_name=_name(run))).info
+    info = (begun or client.create_run(experiment, tags=tags, run_name=name)).info
     client.log_batch(info.run_id, _metrics(run, info.start_time), _parameters(run))
     client.set_terminated(info.run_id, "FAILED" if run.diverged else "FINISHED")
 
@@ -130,7 +122,7 @@ def _update_tags(client: MlflowClient, run: StoredRun, logged: Run) -> None:
             client.delete_tag(logged.info.run_id, name)
 
 
-def _log_runs(client: MlflowClient, experiment: str, runs: list[StoredRun]) -> None:
+def _log_runs(client: MlflowClient, experiment: str, runs: list[StoredRun], naming: Naming) -> None:
     unlogged = {run.run_id: run for run in runs}
     begun = {}
     for logged in _tracked(client, experiment):
@@ -142,7 +134,7 @@ def _log_runs(client: MlflowClient, experiment: str, runs: list[StoredRun]) -> N
             else:
                 del unlogged[run.run_id]
     for run in progress(unlogged.values(), "MLflow", "run"):
-        _log_new(client, experiment, run, begun.get(run.run_id))
+        _log_new(client, experiment, run, naming(run), begun.get(run.run_id))
 
 
 @contextmanager
@@ -168,7 +160,8 @@ def _store() -> Iterator[str]:
         event.remove(Engine, "connect", without_waiting)
 
 
-def log_study(manifest: Path) -> None:
+def log_study(manifest: Path, naming: Naming, hooks: Iterable[Callable[..., None]]) -> None:
+    """Each hook gets the outcome, the store's URI, and the experiment's name and id."""
     outcome = read_outcome(manifest)
     try:
         with FileLock(home() / _LOCK), _store() as uri:
@@ -176,11 +169,9 @@ def log_study(manifest: Path) -> None:
             experiment = _experiment(client, name)
             if uri == local_uri():
                 point_home(local_store())
-            _log_runs(client, experiment, outcome.runs)
-            if taggers := [run for run in outcome.of("tagger") if not run.diverged]:
-                best = max(taggers, key=lambda run: run.metrics["dev_accuracy"])
-                logged = client.search_runs([experiment], f"tags.`{ID_TAG}` = '{best.run_id}'")[0]
-                register_tagger(uri, f"{name}-tagger", experiment, logged.info.run_id, best)
+            _log_runs(client, experiment, outcome.runs, naming)
+            for hook in hooks:
+                hook(outcome, uri, name, experiment)
     except MlflowException as error:
         raise InputError(
             "MLflow did not take the runs. No result is lost: check MLFLOW_TRACKING_URI and run "

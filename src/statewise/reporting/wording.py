@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 
+from statewise.networks.families import FAMILIES, in_order
 from statewise.reporting.statistics import Estimate, Waiting, share
 
-CELLS: dict[str | None, str] = {"rnn": "plain RNN", "gru": "GRU", "lstm": "LSTM"}
+CELL_ORDER = in_order(FAMILIES)
+CELLS: dict[str | None, str] = {cell: FAMILIES[cell].TITLE for cell in CELL_ORDER}
 Style = Callable[[float], str]
 NOTHING = "–"
 

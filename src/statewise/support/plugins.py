@@ -1,24 +1,67 @@
 """Packages in which each file is one choice, named after the file."""
 
-import importlib
-import pkgutil
-from types import ModuleType
+import functools
+import importlib.util
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from statewise.support.errors import InputError
 
 
-def names_in(package: ModuleType) -> list[str]:
-    """Imports none of them."""
-    return [module.name.replace("_", "-") for module in pkgutil.iter_modules(package.__path__)]
+class Plugins(Mapping[str, Any]):
+    """A choice is imported only when it is taken, so that no job runs the others' code.
+
+    `pick` finds it in its module. With `users`, `file.py:Name` is a choice too.
+    """
+
+    def __init__(
+        self, package: str, pick: Callable[[Any], Any] = lambda module: module, users: bool = False
+    ) -> None:
+        self._package, self._pick, self._users = f"statewise.{package}", pick, users
+        self._folder = Path(__file__).parent.parent.joinpath(*package.split("."))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(path.stem.replace("_", "-") for path in self._folder.glob("[!_]*.py")))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __contains__(self, name: object) -> bool:
+        return name in list(iter(self))
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self:
+            return self._pick(importlib.import_module(f"{self._package}.{self.file(name).stem}"))
+        if not (self._users and ":" in name):
+            raise KeyError(name)
+        found = _users_module(self.file(name).resolve())
+        if not hasattr(found, attribute := name.rpartition(":")[2]):
+            raise InputError(f"{self.file(name)} has nothing called {attribute}")
+        return getattr(found, attribute)
+
+    def file(self, name: str) -> Path:
+        path, colon, _ = name.rpartition(":")
+        return Path(path) if colon else self._folder / f"{name.replace('-', '_')}.py"
+
+    def check(self, name: str) -> str:
+        """Runs none of the code."""
+        if self._users and re.fullmatch(r"[\w./].*\.py:[A-Za-z_]\w{,59}", name):
+            if not self.file(name).is_file():
+                raise ValueError(f"{self.file(name)} does not exist")
+        elif name not in self:
+            raise ValueError(
+                f"{name!r} is not one of {[*self]}" + ", or file.py:Name" * self._users
+            )
+        return name
 
 
-def check_name(package: ModuleType, name: str) -> str:
-    if name not in names_in(package):
-        raise ValueError(f"{name!r} is not one of {names_in(package)}")
-    return name
-
-
-def file_of(name: str) -> str:
-    return f"{name.replace('-', '_')}.py"
-
-
-def load(package: ModuleType, name: str) -> ModuleType:
-    return importlib.import_module(f"{package.__name__}.{name.replace('-', '_')}")
+@functools.cache
+def _users_module(path: Path) -> Any:
+    sys.path.append(str(path.parent))  # for the files beside it
+    spec: Any = importlib.util.spec_from_file_location(f"users_{path.stem}", path)
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from statewise.corpora.bundled import probes
-from statewise.corpora.sentences import Sentence
+from statewise.tagging.corpora.bundled import probes
+from statewise.tagging.corpora.sentences import Sentence
 from statewise.tagging.tagger import Tagger
 
 Confusion = Mapping[tuple[str, str], int]  # how often a word that needs one tag got another
@@ -92,7 +92,7 @@ def read_probes(tagger: Tagger) -> list[dict[str, Any]]:
         return []
     readings = []
     for group, (words, tags, _), critical in suite:
-        # The study lower-cased its examples, so its fault with capitals never touched them.
+        # Lee (2024) lower-cased its examples, so its fault with capitals never touched them.
         got = tagger.tag_with_confidence(
             words if vocabulary.spellings else [*map(str.lower, words)]
         )

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from statewise.corpora.column_layout import parse_users_columns
-from statewise.corpora.conllu import Passage, parse_passages
-from statewise.corpora.text import text_sentences, tokenised_sentences
-from statewise.corpora.treebanks import layout_of, stream_treebank
 from statewise.support.lines import pieces
 from statewise.tagging.analysis import tag_scores
+from statewise.tagging.corpora.column_layout import parse_users_columns
+from statewise.tagging.corpora.conllu import Passage, parse_passages
+from statewise.tagging.corpora.text import text_sentences, tokenised_sentences
+from statewise.tagging.corpora.treebanks import layout_of, stream_treebank
 from statewise.tagging.tagger import Tagger, in_batches
 
 ROWS_AT_ONCE = 5000

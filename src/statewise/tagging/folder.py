@@ -10,11 +10,11 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor, nn
 
-from statewise.corpora.vocabulary import Vocabulary
-from statewise.networks.tagger import Architecture, TaggerNetwork
 from statewise.support.errors import InputError
 from statewise.support.files import read_versioned, replacing, write_versioned
 from statewise.support.ownership import check_replaceable, is_document
+from statewise.tagging.corpora.vocabulary import Vocabulary
+from statewise.tagging.network import Architecture, TaggerNetwork
 
 VERSION = 2
 DESCRIPTION, WEIGHTS = "tagger.json", "weights.safetensors"

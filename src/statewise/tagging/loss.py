@@ -1,17 +1,17 @@
-"""A recipe's own loss: with or without the study's padded targets, and with side tasks."""
+"""A recipe's own loss: with or without Lee's padded targets, and with side tasks."""
 
 import torch
 from torch import Tensor, nn
 
-from statewise.corpora.vocabulary import UNKNOWN_TAG
-from statewise.networks.tagger import TaggerNetwork
-from statewise.study.recipes import Recipe
+from statewise.tagging.corpora.vocabulary import UNKNOWN_TAG
+from statewise.tagging.network import TaggerNetwork
+from statewise.tagging.recipes import Recipe
 
 
 def batch_loss(word_losses: Tensor, lengths: Tensor, bias: Tensor, padding_in_loss: bool) -> Tensor:
     """The mean loss of a batch, from the loss at each real word.
 
-    The study padded its targets with tag 0 and ignored none. At a padded position the LSTM's
+    Lee (2024) padded its targets with tag 0 and ignored none. At a padded position the LSTM's
     output is zero, so the logits are the head's `bias` and each such position costs the same.
     """
     if not padding_in_loss:

@@ -9,12 +9,12 @@ from typing import Any, Self, TypeVar, overload
 import torch
 from torch import Tensor
 
-from statewise.corpora.text import MOST_WORDS, text_sentences
-from statewise.corpora.vocabulary import Vocabulary
 from statewise.networks.arithmetic import fixed_arithmetic
-from statewise.networks.tagger import TaggerNetwork
 from statewise.support.errors import InputError
+from statewise.tagging.corpora.text import MOST_WORDS, text_sentences
+from statewise.tagging.corpora.vocabulary import Vocabulary
 from statewise.tagging.folder import read_folder, write_folder
+from statewise.tagging.network import TaggerNetwork
 
 WORDS_AT_ONCE = 1000
 Item = TypeVar("Item")

@@ -8,16 +8,17 @@ from typing import Any
 
 from torch import nn
 
-from statewise.languages.alphabets import Symbols, split_symbols
+from statewise.languages.alphabets import Symbols
 from statewise.languages.automaton import Automaton, String
-from statewise.languages.resolving import resolve
+from statewise.languages.resolver import resolve
 from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.networks.checkpoints import open_checkpoint
 from statewise.support.errors import InputError
 from statewise.verification import extraction, modules
 from statewise.verification.budget import Budget
-from statewise.verification.question import Conventions, Question, pose
-from statewise.verification.refuting import Accepts, Original
+from statewise.verification.check.conventions import Conventions
+from statewise.verification.check.specification import Specification, specify
+from statewise.verification.refute.refuters import Accepts, Original
 from statewise.verification.verdict import Verdict, check_seconds, judge, judge_by_queries
 
 Model = str | Path | nn.Module | Callable[[list[str]], Any]
@@ -29,20 +30,16 @@ def budget_of(seconds: float) -> Budget:
     return Budget(seconds=SEARCH_SHARE * seconds)
 
 
-def conventions_of(inputs: Symbols | None = None, *others: Any, **named: Any) -> Conventions:
-    return Conventions(None if inputs is None else split_symbols(inputs), *others, **named)
-
-
-def question_of_file(path: Path, automaton: Automaton, conventions: Conventions) -> Question:
+def spec_of_file(path: Path, automaton: Automaton, conventions: Conventions) -> Specification:
     try:
         tensors, recorded, passed_over = open_checkpoint(path)
         if recorded and not conventions.inputs and set(recorded) == set(automaton.alphabet):
             conventions = dataclasses.replace(conventions, inputs=recorded)
-        question = pose(tensors, automaton, conventions)
+        spec = specify(tensors, automaton, conventions)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     notes = [f"these are notes on training: {', '.join(passed_over):.200}"] * bool(passed_over)
-    return dataclasses.replace(question, guesses=[*question.guesses, *notes])
+    return dataclasses.replace(spec, guesses=[*spec.guesses, *notes])
 
 
 def _answers_of(function: Callable[[list[str]], Any], automaton: Automaton) -> Accepts:
@@ -59,15 +56,18 @@ def _answers_of(function: Callable[[list[str]], Any], automaton: Automaton) -> A
 @contextmanager
 def _opened(
     model: Model, automaton: Automaton, forward: modules.Forward | None, options: dict[str, Any]
-) -> Iterator[tuple[Question | Accepts, Original | None]]:
+) -> Iterator[tuple[Specification | Accepts, Original | None]]:
     """Our reading of the model's weights, or a function's answers; and a module's own."""
     if isinstance(model, nn.Module):
-        conventions = conventions_of(**{"nonlinearity": modules.nonlinearity_of(model)} | options)
+        options.setdefault("nonlinearity", modules.nonlinearity_of(model))
+        conventions = Conventions(**options)
         with fixed_arithmetic(), modules.evaluating(model):
-            yield modules.examine(model, pose(model.state_dict(), automaton, conventions), forward)
+            yield modules.examine(
+                model, specify(model.state_dict(), automaton, conventions), forward
+            )
     elif isinstance(model, str | Path):
         with fixed_arithmetic():
-            yield question_of_file(Path(model), automaton, conventions_of(**options)), None
+            yield spec_of_file(Path(model), automaton, Conventions(**options)), None
     elif options or forward:
         raise InputError("a function takes symbols and answers for itself, so it has no options")
     else:
@@ -94,7 +94,7 @@ def verify(
     automaton = resolve(language, alphabet).automaton
     name = Path(model).stem if isinstance(model, str | Path) else "module"
     with _opened(model, automaton, forward, conventions) as (subject, original):
-        if isinstance(subject, Question):
+        if isinstance(subject, Specification):
             return judge(subject, budget_of(seconds), Path(out, name), original=original)
         return judge_by_queries(automaton, subject, budget_of(seconds))
 

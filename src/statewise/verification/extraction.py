@@ -18,9 +18,9 @@ from statewise.languages.automaton_files import from_aalpy
 from statewise.languages.paths import shortest_difference
 from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.verification.budget import Budget, OutOfBudgetError
-from statewise.verification.deciding import FIRST_TURN, GROWTH, SHRINKING
-from statewise.verification.question import Question
-from statewise.verification.refuting import Accepts, QueryRefuter, Refuter, StateRefuter
+from statewise.verification.check.specification import Specification
+from statewise.verification.decision import FIRST_TURN, GROWTH, SHRINKING
+from statewise.verification.refute.refuters import Accepts, QueryRefuter, Refuter, StateRefuter
 
 MOST_STATES = 64
 LONGEST_DEPARTURE = 1000  # to fit a longer one would take a state for nearly every symbol
@@ -77,12 +77,10 @@ class _Departures(Oracle):  # type: ignore[misc]
         budget: Budget,
     ) -> None:
         super().__init__(list(range(len(language.alphabet))), queries)
-        self._language, self._refuter_of, self._limit, self._budget = (
-            language,
-            refuter_of,
-            limit,
-            budget,
-        )
+        self._language = language
+        self._refuter_of = refuter_of
+        self._limit = limit
+        self._budget = budget
         self.proposal = language
         self.departure: String | None = None
 
@@ -102,10 +100,8 @@ class _Departures(Oracle):  # type: ignore[misc]
     def find_cex(self, hypothesis: Any) -> String | None:
         if hypothesis.size > self._limit:
             raise _NoFitError
-        self.proposal, self.departure = (
-            from_aalpy(hypothesis, self._language.alphabet).minimal(),
-            None,
-        )
+        self.proposal = from_aalpy(hypothesis, self._language.alphabet).minimal()
+        self.departure = None
         self.departure = self._find(self._refuter_of(self.proposal))
         if self.departure and len(self.departure) > LONGEST_DEPARTURE:
             raise _NoFitError
@@ -115,7 +111,7 @@ class _Departures(Oracle):  # type: ignore[misc]
 @fixed_arithmetic()
 @np.errstate(all="ignore")
 def extract(
-    recogniser: Question | Accepts,
+    recogniser: Specification | Accepts,
     language: Automaton,
     budget: Budget,
     most_states: int = MOST_STATES,
@@ -123,11 +119,11 @@ def extract(
     """The empty string is outside every verdict, so it takes the language's answer."""
 
     def refuter_of(proposal: Automaton) -> Refuter:
-        if isinstance(recogniser, Question):
+        if isinstance(recogniser, Specification):
             return StateRefuter(dataclasses.replace(recogniser, automaton=proposal))
         return QueryRefuter(proposal, recogniser)
 
-    accepts = recogniser.accepts if isinstance(recogniser, Question) else recogniser
+    accepts = recogniser.accepts if isinstance(recogniser, Specification) else recogniser
     queries = _Queries(accepts, language.accepting[0], budget)
     oracle = _Departures(language, queries, refuter_of, most_states, budget)
     try:

@@ -13,10 +13,10 @@ from torch import Tensor, nn
 
 from statewise.languages.automaton import String
 from statewise.support.errors import InputError
-from statewise.verification import probes
-from statewise.verification.operators import ACROSS_THE_BATCH
-from statewise.verification.question import Question, answer_of
-from statewise.verification.refuting import Accepts, NoAnswerError, Original
+from statewise.verification.check.operators import ACROSS_THE_BATCH
+from statewise.verification.check.specification import Specification, answer_of
+from statewise.verification.refute import probes
+from statewise.verification.refute.refuters import Accepts, NoAnswerError, Original
 
 Forward = Callable[[Tensor], Any]  # from a row of token numbers to the module's output
 TOLERANCE = 2e-3
@@ -58,13 +58,13 @@ def evaluating(module: nn.Module) -> Iterator[None]:
                 one.training = training
 
 
-def _usual_calls(module: nn.Module, question: Question) -> Iterator[tuple[Forward, Forward]]:
+def _usual_calls(module: nn.Module, spec: Specification) -> Iterator[tuple[Forward, Forward]]:
     """Tokens or encodings; batch first, time first or unbatched; without lengths, and with."""
     like = next(module.parameters())
     encodings: list[Callable[[Tensor], Tensor]] = [lambda tokens: tokens.to(like.device)]
-    if question.encoding != "embedding":
+    if spec.encoding != "embedding":
         encodings += [
-            lambda tokens: question.network.inputs[tokens].to(like),
+            lambda tokens: spec.network.inputs[tokens].to(like),
             lambda tokens: tokens.to(like),
         ]
 
@@ -99,23 +99,21 @@ def _score(outputs: Tensor, probabilities: bool) -> float:
 class _Probes:
     """Short strings, on which a way of calling the module must give what our reading does."""
 
-    def __init__(self, question: Question) -> None:
-        self._question, automaton, rng = question, question.automaton, np.random.default_rng(0)
+    def __init__(self, spec: Specification) -> None:
+        self._spec, automaton, rng = spec, spec.automaton, np.random.default_rng(0)
         strings = probes.all_short(automaton, SHORT_PROBES + len(automaton.alphabet))
         self._strings = strings + [
             one for n in LONG_PROBES for one in probes.drawn(automaton, n, 6, rng)
         ]
-        self._scores = np.array(
-            [question.network.score(question.tokens(one)) for one in self._strings]
-        )
+        self._scores = np.array([spec.network.score(spec.tokens(one)) for one in self._strings])
         self._mismatches: list[tuple[int, str]] = []
         self._failure = ""
 
     def matched(self, guess: Forward) -> _Call | None:
-        question, scores = self._question, self._scores
-        call = _last_outputs(guess, question.network.head.out_features)
+        spec, scores = self._spec, self._scores
+        call = _last_outputs(guess, spec.network.head.out_features)
         try:
-            outputs = [call(torch.tensor(question.tokens(string))) for string in self._strings]
+            outputs = [call(torch.tensor(spec.tokens(string))) for string in self._strings]
         except Exception as error:  # a wrong guess fails in whatever way the user's code does
             self._failure = f"{type(error).__name__}: {error}"
             return None
@@ -127,7 +125,7 @@ class _Probes:
             if not differs.any():
                 return _Call(call, probabilities)
             at = int(differs.argmax())
-            text = question.automaton.spell(self._strings[at])
+            text = spec.automaton.spell(self._strings[at])
             words = f"on {text:.60} it gives {seen[at]:.4g}, and our reading {expected[at]:.4g}"
             self._mismatches.append((int(differs.sum()), words))
         return None
@@ -139,52 +137,52 @@ class _Probes:
             )
         return InputError(
             "the module's forward does not match our reading of its weights: "
-            f"{min(self._mismatches)[1]}. We assumed: {'; '.join(self._question.assumptions())}. "
+            f"{min(self._mismatches)[1]}. We assumed: {'; '.join(self._spec.assumptions())}. "
             "For the search alone, pass a function from a list of symbols to a bool"
         )
 
 
-def _answers(call: _Call, question: Question) -> Accepts:
+def _answers(call: _Call, spec: Specification) -> Accepts:
     def accepts(string: String) -> bool | None:
         try:
-            outputs = call.outputs(torch.tensor(question.tokens(string)))
+            outputs = call.outputs(torch.tensor(spec.tokens(string)))
         except Exception as error:
             message = f"On a string of length {len(string):,} it raises {error!r:.200}."
             raise NoAnswerError(message) from error
-        return answer_of(_score(outputs, call.probabilities), question.conventions.accept_class)
+        return answer_of(_score(outputs, call.probabilities), spec.conventions.accept_class)
 
     return accepts
 
 
-def _read(module: nn.Module, call: _Call, question: Question) -> tuple[Question, Original]:
-    accepts, network = _answers(call, question), question.network
+def _read(module: nn.Module, call: _Call, spec: Specification) -> tuple[Specification, Original]:
+    accepts, network = _answers(call, spec), spec.network
 
-    from statewise.verification.symbolic import read_forward  # slow to import
+    from statewise.verification.check.forward import read_forward  # slow to import
 
-    tokens = [*question.symbol_tokens, *question.frame[0], *question.frame[1]]
+    tokens = [*spec.symbol_tokens, *spec.frame[0], *spec.frame[1]]
     doubt, squashed, lengths = read_forward(module, call.outputs, network, tokens)
     if network.head.out_features == 1 and squashed != call.probabilities:
         doubt = doubt or "it is not clear whether its output is a logit or a probability"
     if doubt:
-        return question, Original(accepts, doubt, lengths)
+        return spec, Original(accepts, doubt, lengths)
     read = "its forward was read for every length, in evaluation mode and on one string at a time"
-    margin, layout = SQUASHED_MARGIN * squashed, [*question.layout, read]
-    return replace(question, layout=layout, guesses=(), margin=margin), Original(accepts)
+    margin, layout = SQUASHED_MARGIN * squashed, [*spec.layout, read]
+    return replace(spec, layout=layout, guesses=(), margin=margin), Original(accepts)
 
 
 def examine(
-    module: nn.Module, question: Question, forward: Forward | None
-) -> tuple[Question, Original]:
+    module: nn.Module, spec: Specification, forward: Forward | None
+) -> tuple[Specification, Original]:
     """The module's own answers, and any doubt that they are always those of our reading."""
-    trial = _Probes(question)
-    for guesses in [[forward]] if forward else _usual_calls(module, question):
+    trial = _Probes(spec)
+    for guesses in [[forward]] if forward else _usual_calls(module, spec):
         if not (calls := list(filter(None, map(trial.matched, guesses)))):
             continue
         if forward:
             doubt = "what forward= does at every length cannot be read"
-            return question, Original(_answers(calls[0], question), doubt)
+            return spec, Original(_answers(calls[0], spec), doubt)
         # Where lengths are optional, the module must be right both with them and without.
-        readings = [_read(module, call, question) for call in calls]
+        readings = [_read(module, call, spec) for call in calls]
         found = max(readings, key=lambda one: (bool(one[1].doubt), one[0].margin))
         # A network with no memory also matches when its string is taken for a batch.
         if ACROSS_THE_BATCH not in str(found[1].doubt):

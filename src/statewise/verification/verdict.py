@@ -10,12 +10,13 @@ from statewise.languages.automaton import Automaton, String
 from statewise.languages.sampling import Sampler
 from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.support.errors import InputError
-from statewise.verification import dynamics
 from statewise.verification.budget import Budget
-from statewise.verification.certificate import subject_digest, write_certificate
-from statewise.verification.deciding import Prover, decide
-from statewise.verification.question import Question
-from statewise.verification.refuting import (
+from statewise.verification.check import dynamics
+from statewise.verification.check.certificate import subject_digest, write_certificate
+from statewise.verification.check.specification import Specification
+from statewise.verification.decision import decide
+from statewise.verification.prove.prover import Prover
+from statewise.verification.refute.refuters import (
     Accepts,
     ModuleRefuter,
     Original,
@@ -90,34 +91,34 @@ def _unproved(verdict: Verdict, doubt: str | None, refuter: Refuter) -> Verdict:
 @fixed_arithmetic()
 @np.errstate(all="ignore")
 def judge(
-    question: Question,
+    spec: Specification,
     budget: Budget,
     certificate_stem: Path,
     prove: bool = True,
     original: Original | None = None,
 ) -> Verdict:
     """A certificate goes to `certificate_stem`, with a digest of its subject and .json added."""
-    automaton, accepts = question.automaton, original.accepts if original else question.accepts
+    automaton, accepts = spec.automaton, original.accepts if original else spec.accepts
     common = Verdict(
         "unknown",
-        subject="the module" if original else question.as_read,
-        accepts_empty=question.accepts(()),
-        assumptions=question.assumptions(),
+        subject="the module" if original else spec.as_read,
+        accepts_empty=spec.accepts(()),
+        assumptions=spec.assumptions(),
     )
-    doubt = None if dynamics.can_take(question.network) else dynamics.LIMITS
-    refuter: Refuter = StateRefuter(question, accepts)
+    doubt = None if dynamics.can_take(spec.network) else dynamics.LIMITS
+    refuter: Refuter = StateRefuter(spec, accepts)
     if original and original.doubt:
-        doubt, refuter = doubt or original.doubt, ModuleRefuter(question, original)
+        doubt, refuter = doubt or original.doubt, ModuleRefuter(spec, original)
     elif original:  # its forward was read from length 2 up
         singles = [(symbol,) for symbol in range(len(automaton.alphabet))]
         if single := next(filter(refuter.replays, singles), None):
             return _refuted(common, automaton, single, accepts)
-    string, proof = decide(refuter, Prover(question) if prove and not doubt else None, budget)
+    string, proof = decide(refuter, Prover(spec) if prove and not doubt else None, budget)
     if string:
         return _refuted(common, automaton, string, accepts)
     if proof:
-        path = Path(f"{certificate_stem}-{subject_digest(question)}.json")
-        write_certificate(path, question, proof)
+        path = Path(f"{certificate_stem}-{subject_digest(spec)}.json")
+        write_certificate(path, spec, proof)
         return replace(common, verdict="proved", certificate=path, regions=len(proof.trees))
     return _unproved(common, doubt, refuter)
 

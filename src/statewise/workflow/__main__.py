@@ -8,11 +8,9 @@ from typing import Annotated
 
 import typer
 
-from statewise.study.file import Study
 from statewise.support.commands import new_app, run_app
 from statewise.support.errors import InputError
 from statewise.workflow.identity import Identity
-from statewise.workflow.plan import Plan
 
 app = new_app()
 OptionalPath = Annotated[Path | None, typer.Argument()]
@@ -21,19 +19,17 @@ OptionalPath = Annotated[Path | None, typer.Argument()]
 @app.command()
 def prepare(identity: str, dataset: Path) -> None:
     """Make one folder of data."""
-    from statewise.workflow.execute import make_data
+    from statewise.workflow.runner import make_data
 
-    make_data(Identity.model_validate_json(identity), dataset.parent)
+    make_data(Identity.from_json(identity), dataset.parent)
 
 
 @app.command()
 def run(identity: str, record: Path, reads: OptionalPath = None) -> None:
     """Make one folder of runs. The cost goes to the log, since results hold no timings."""
-    from statewise.workflow.execute import make_run
+    from statewise.workflow.runner import make_run
 
-    results = make_run(
-        Identity.model_validate_json(identity), reads and reads.parent, record.parent
-    )
+    results = make_run(Identity.from_json(identity), reads and reads.parent, record.parent)
     if diverged := sum(one.diverged for one in results.runs):
         print(f"{record.parent.name}: {diverged} of its runs diverged. The report counts them.")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
@@ -44,6 +40,8 @@ def run(identity: str, record: Path, reads: OptionalPath = None) -> None:
 def manifest(name: str, study: str, pins: str, out: Path) -> None:
     """List the runs of a study."""
     from statewise.workflow.manifest import write_manifest
+    from statewise.workflow.plan import Plan
+    from statewise.workflow.study import Study
 
     plan = Plan(name, Study.model_validate_json(study), json.loads(pins))
     if Path(plan.manifest) != out:
@@ -54,25 +52,29 @@ def manifest(name: str, study: str, pins: str, out: Path) -> None:
 @app.command()
 def report(manifest: Path) -> None:
     """Write the report, its tables and its figures, beside the manifest's folder."""
+    from statewise.experiments.catalogue import report_contents
     from statewise.reporting.report import write_report
 
-    write_report(manifest, manifest.parent.parent)
+    write_report(manifest, manifest.parent.parent, report_contents())
 
 
 @app.command()
 def document(manifest: Path, page: Path) -> None:
     """Write the results as Markdown."""
+    from statewise.experiments.catalogue import report_contents
     from statewise.reporting.report import write_document
 
-    write_document(manifest, page)
+    write_document(manifest, page, report_contents())
 
 
 @app.command()
 def track(manifest: Path, receipt: OptionalPath = None) -> None:
     """Log the runs to MLflow, and leave a receipt in place of the study's older ones."""
+    from statewise.experiments.catalogue import EXPERIMENTS, rule_of
     from statewise.reporting.tracking import log_study
 
-    log_study(manifest)
+    hooks = [experiment.after_tracking for experiment in EXPERIMENTS]
+    log_study(manifest, lambda run: rule_of(run.run_id).run_name.format(**vars(run)), hooks)
     if receipt:
         for older in receipt.parent.iterdir():
             older.unlink()
@@ -83,6 +85,7 @@ def track(manifest: Path, receipt: OptionalPath = None) -> None:
 def salvage(name: str, log: Path, in_conda: bool = False) -> None:
     """Report and track the runs that finished, with the notice in LOG of why others did not."""
     from statewise.workflow.manifest import write_manifest
+    from statewise.workflow.plan import Plan
 
     partial = write_manifest(Plan.load(name, in_conda), log.read_text().strip())
     report(partial)

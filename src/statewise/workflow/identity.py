@@ -1,64 +1,63 @@
 """A job's folder is its identity: a readable name, and a digest of all that decides the result."""
 
+import functools
+import json
+import pkgutil
+import sys
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
-from statewise.study import jobs
-from statewise.study.base import Settings
-from statewise.support.plugins import file_of
+from pydantic import SerializeAsAny
+
+from statewise.experiments.settings import Job
+from statewise.support.settings import Settings
 from statewise.workflow import sources
-from statewise.workflow.pins import TRAINING_PACKAGES, VERDICT_PACKAGES
+
+_WORKFLOW = sources.PACKAGE / "workflow"
+# The command imports the planner and the report too, but only where it runs no job.
+_COMMAND = (_WORKFLOW / "__main__.py",)
+_AROUND_EVERY_JOB = (_WORKFLOW / "runner.py", sources.PACKAGE / "support/commands.py")
 
 
-def _source_digest(job: jobs.Job) -> str:
-    patterns = sources.SOURCES[job.kind]
-    if isinstance(job, jobs.CorpusJob) and job.corpus == "sample":
-        patterns += sources.SAMPLE_SOURCE
-    if isinstance(job, jobs.MemoryJob | jobs.WiringJob):
-        patterns += (f"tasks/{file_of(job.task)}",)
-    if isinstance(job, jobs.WiringJob):
-        patterns += (f"networks/wirings/{file_of(job.wiring)}",)
-    return sources.source_digest(patterns)
+@functools.cache
+def _roots(kind: type[Job]) -> tuple[Path, ...]:
+    settings = Path(str(sys.modules[kind.__module__].__file__))
+    return settings, settings.with_name(f"{kind.runner}.py"), *_AROUND_EVERY_JOB
 
 
-def _readable(job: jobs.Job) -> str:
-    parts = [job.kind.replace("_", "-")]
-    names = ("stack", "language", "corpus", "wiring", "task", "recipe_name", "cell")
-    parts += [getattr(job, key) for key in names if hasattr(job, key)]
-    marks = {"hidden": "h", "epochs": "e", "seed": "seed"}
-    parts += [f"{mark}{getattr(job, key)}" for key, mark in marks.items() if hasattr(job, key)]
-    if isinstance(job, jobs.Block):
-        parts.append(f"seeds{job.seeds[0]}-{job.seeds[-1]}")
-    return "-".join(parts)
+def source_of(job: Job) -> str:
+    return sources.source_digest(*_roots(type(job)), *job.plugins, also=_COMMAND)
 
 
 class Identity(Settings):
-    job: jobs.Job
+    job: SerializeAsAny[Job]
     data: str | None  # the folder that it reads: of data, or of the runs to judge
     pins: dict[str, str]
     source: str
+    job_class: str  # below statewise.experiments, so that a job imports no other experiment
 
     @classmethod
-    def of(cls, job: jobs.Job, pins: Mapping[str, str], data: "Identity | None" = None) -> Self:
-        own = {"corpus": (), "baseline": (), "verdicts": VERDICT_PACKAGES}
-        packages = own.get(job.kind, TRAINING_PACKAGES)
-        if getattr(job, "stack", None) == "historical":
-            packages = ("historical",)
+    def of(cls, job: Job, pins: Mapping[str, str], data: "Identity | None" = None) -> Self:
         return cls(
             job=job,
             data=data.folder if data else None,
-            pins={package: pins[package] for package in packages},
-            source=_source_digest(job),
+            pins={package: pins[package] for package in job.packages},
+            source=source_of(job),
+            job_class=f"{type(job).__module__.split('.', 2)[2]}:{type(job).__name__}",
         )
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        fields = json.loads(text)
+        kind = pkgutil.resolve_name(f"statewise.experiments.{fields['job_class']}")
+        return cls(**fields | {"job": kind.model_validate(fields["job"])})
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"job_class"})
 
     @cached_property
     def folder(self) -> str:
-        subject = (
-            f"-{self.data.rpartition('-')[0]}" if self.data and self.job.kind == "verdicts" else ""
-        )
-        return f"{_readable(self.job)}{subject}-{sources.digest(self.model_dump_json())}"
-
-    @property
-    def matches_source(self) -> bool:
-        return self.source == _source_digest(self.job)
+        subject = f"-{self.data.rpartition('-')[0]}" if self.data and self.job.judges else ""
+        return f"{self.job.label}{subject}-{sources.digest(self.model_dump_json())}"

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from statewise.study.layout import RECORD_VERSION
 from statewise.support.files import write_versioned
+from statewise.support.layout import RECORD_VERSION
 from statewise.support.ownership import is_document
 from statewise.workflow.plan import Plan
 

@@ -1,20 +1,17 @@
 """The versions of the packages that a job will run with."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+from statewise.experiments.settings import TRAINING_PACKAGES
 from statewise.support.files import read_text
 
 PINS = Path("envs/pins.txt")
-HISTORICAL = Path("envs/historical.yaml")
-
-TRAINING_PACKAGES = ("llvmlite", "numba", "numpy", "torch")
-VERDICT_PACKAGES = ("aalpy", "numpy", "torch")
 REPORT_PACKAGES = ("jinja2", "matplotlib", "networkx", "pandas", "scipy")
-HISTORICAL_PACKAGES = ("python", "numpy", "pytorch", "torchtext")
 
 
 def read_pins(path: Path) -> dict[str, str]:
@@ -34,14 +31,15 @@ def installed_versions(packages: Iterable[str]) -> dict[str, str]:
 
 
 def pins_in_force(in_conda: bool) -> dict[str, str]:
-    """Where another version than the pinned one is installed, it too enters a run's identity."""
-    packages = sorted({*TRAINING_PACKAGES, *VERDICT_PACKAGES, *REPORT_PACKAGES})
-    every = read_pins(PINS)
-    pins = {package: every.get(package, "") for package in packages}
+    """Where another version than the pinned one is installed, it too enters a run's identity.
+
+    Each conda environment also stands as one package, with the versions that conda gives it.
+    """
+    pins = defaultdict(str, read_pins(PINS))
+    packages = ["aalpy", *TRAINING_PACKAGES, *REPORT_PACKAGES]
     for package, installed in installed_versions([] if in_conda else packages).items():
         if installed.partition("+")[0] not in pins[package].split():
             pins[package] += f" but {installed}"
-    if HISTORICAL.exists():
-        old = read_pins(HISTORICAL)
-        pins["historical"] = " ".join(f"{name}={old.get(name)}" for name in HISTORICAL_PACKAGES)
+    for path in PINS.parent.glob("*.yaml"):
+        pins[path.stem] = " ".join(map("=".join, read_pins(path).items()))
     return pins

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
-from statewise.study import jobs
-from statewise.study.file import Study, read_study
-from statewise.study.layout import DATASET, RECORD
-from statewise.study.strings import Verification
+from statewise.experiments.catalogue import EXPERIMENTS, files_called
+from statewise.experiments.experiment import Context, Request
+from statewise.networks.families import FAMILIES
 from statewise.support.errors import InputError
+from statewise.support.layout import DATASET, RECORD
 from statewise.workflow import sources
 from statewise.workflow.identity import Identity
 from statewise.workflow.pins import REPORT_PACKAGES, pins_in_force
-from statewise.workflow.wanted import Wanted, wanted_by
+from statewise.workflow.study import BaseStudy, read_study
 
 MOST_JOBS = 20_000
 DEFAULT = "default"
@@ -32,20 +32,20 @@ def study_names() -> list[str]:
 
 
 class Plan:
-    """With `whole_blocks`, seeds train 16 at a time, so that asking for more changes no folder."""
-
     def __init__(
-        self, name: str, study: Study, pins: Mapping[str, str], whole_blocks: bool = True
+        self, name: str, study: BaseStudy, pins: Mapping[str, str], whole_blocks: bool = True
     ) -> None:
         self.name, self.study, self.pins = name, study, pins
         self.data: dict[str, Identity] = {}
         self.runs: dict[str, Identity] = {}
         self.reported: dict[str, int] = {}  # how many of each folder's runs the study names
         self.verdicts: dict[str, Identity] = {}  # by the folder of the runs that they judge
-        for wanted in wanted_by(study, whole_blocks):
-            self._add(wanted)
-        if study.verification:
-            self._add_verdicts(study.verification)
+        sections = [(one, section) for one in EXPERIMENTS if (section := getattr(study, one.key))]
+        for experiment, section in sections:
+            for request in experiment.plan_jobs(section, Context(study.engine, whole_blocks)):
+                run = self._add(request)
+                for job in filter(None, (one.plan_verdicts(own, request) for one, own in sections)):
+                    self.verdicts[run.folder] = Identity.of(job, pins, run)
 
     @classmethod
     def load(cls, name: str, in_conda: bool = False) -> "Plan":
@@ -63,28 +63,16 @@ class Plan:
             )
         return cls(name, read_study(path), pins_in_force(in_conda))
 
-    def _add(self, wanted: Wanted) -> None:
-        data = Identity.of(wanted.data, self.pins) if wanted.data else None
+    def _add(self, request: Request) -> Identity:
+        data = Identity.of(request.data, self.pins) if request.data else None
         if data:
             self.data[data.folder] = data
-        run = Identity.of(wanted.job, self.pins, data)
+        run = Identity.of(request.job, self.pins, data)
         self.runs[run.folder] = run
-        self.reported[run.folder] = max(wanted.runs, self.reported.get(run.folder, 0))
+        self.reported[run.folder] = max(request.runs, self.reported.get(run.folder, 0))
         if len(self.runs) > MOST_JOBS:
             raise InputError(f"study {self.name} passes the limit of {MOST_JOBS:,} jobs")
-
-    def _add_verdicts(self, section: Verification) -> None:
-        for folder, run in self.runs.items():
-            if run.job.kind in ("handset", "parity", "recognition"):
-                hidden = getattr(run.job, "hidden", 1)
-                prove = hidden <= section.prove_up_to
-                job = jobs.VerdictsJob(
-                    own_language=run.job.kind == "recognition",
-                    prove=prove,
-                    steps=section.steps if prove else section.search_steps,
-                    illustrate=prove and getattr(run.job, "first_seed", None) == 0,
-                )
-                self.verdicts[folder] = Identity.of(job, self.pins, run)
+        return run
 
     def dataset(self, folder: str) -> str:
         return f"data/{self.name}/{folder}/{DATASET}"
@@ -105,7 +93,9 @@ class Plan:
     def digest(self) -> str:
         """Of all that decides the report."""
         pins = [self.pins[package] for package in REPORT_PACKAGES]
-        code = sources.source_digest(sources.REPORT_SOURCE)
+        own = [path for stem in ("claims", "jobs", "report") for path in files_called(stem)]
+        shared = [sources.PACKAGE / f"reporting/{stem}.py" for stem in ("report", "tracking")]
+        code = sources.source_digest(*shared, *own, *map(FAMILIES.file, FAMILIES))
         return sources.digest(json.dumps([self.name, self.reported, [*self.made], pins, code]))
 
     @property

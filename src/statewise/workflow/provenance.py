@@ -6,7 +6,8 @@ import shutil
 import subprocess
 from typing import Any
 
-from statewise.workflow.pins import TRAINING_PACKAGES, installed_versions
+from statewise.experiments.settings import TRAINING_PACKAGES
+from statewise.workflow.pins import installed_versions
 from statewise.workflow.sources import PACKAGE
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from statewise.study.layout import DATASET, DATASET_VERSION, LANGUAGE, RECORD, RECORD_VERSION
 from statewise.support.errors import InputError
 from statewise.support.files import PARTIAL, read_versioned, remove
+from statewise.support.layout import DATASET, DATASET_VERSION, LANGUAGE, RECORD, RECORD_VERSION
 from statewise.support.ownership import LEDGER
 from statewise.workflow.pins import PINS
 from statewise.workflow.plan import DEFAULT, Plan, study_names

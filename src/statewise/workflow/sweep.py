@@ -3,18 +3,19 @@
 import tempfile
 from pathlib import Path
 
+from statewise.experiments.settings import TRAINING_PACKAGES
 from statewise.reporting.records import read_record
 from statewise.reporting.runs_table import HEADER, runs_table
-from statewise.study.file import Study
-from statewise.study.layout import RECORD
+from statewise.support.layout import RECORD
 from statewise.support.ownership import Ledger
 from statewise.support.progress import progress
-from statewise.workflow.execute import make_data, make_run
-from statewise.workflow.pins import TRAINING_PACKAGES, installed_versions
+from statewise.workflow.pins import installed_versions
 from statewise.workflow.plan import Plan
+from statewise.workflow.runner import make_data, make_run
+from statewise.workflow.study import BaseStudy
 
 
-def sweep(study: Study, out: Path) -> Path:
+def sweep(study: BaseStudy, out: Path) -> Path:
     """Blocks that `out` already holds are kept, so a stopped sweep resumes. Returns runs.csv."""
     plan = Plan("sweep", study, installed_versions(TRAINING_PACKAGES), whole_blocks=False)
     ledger = Ledger(out)

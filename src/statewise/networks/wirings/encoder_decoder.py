@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from statewise.networks.classifier import LAYERS, Cell, classes_of
+from statewise.networks.classifier import LAYERS, classes_of
 from statewise.networks.examples import NO_TARGET
 from statewise.networks.wired import Wired
 
@@ -16,7 +16,7 @@ class Network(Wired):
     In a lesson they are numbered after the prompt's.
     """
 
-    def __init__(self, cell: Cell, inputs: int, hidden: int, classes: int) -> None:
+    def __init__(self, cell: str, inputs: int, hidden: int, classes: int) -> None:
         super().__init__(cell, inputs, hidden, classes + 1)
         self.decoder = LAYERS[cell](classes + 1, hidden, batch_first=True)
         self.end = classes

@@ -1,0 +1,1 @@
+"""How much of a word's context does tagging need?"""

@@ -1,0 +1,139 @@
+"""Recognition of a language, by kind of string and by length."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from statewise.experiments.recognition import grammar_section
+from statewise.experiments.recognition.claims import GENERALISES_FROM, generalises
+from statewise.reporting import drawing
+from statewise.reporting.comparisons import by_cell_and_size
+from statewise.reporting.contents import Metric
+from statewise.reporting.mechanisms import mechanisms
+from statewise.reporting.metrics import group_means
+from statewise.reporting.outcomes import outcomes_figure, outcomes_table
+from statewise.reporting.parts import Figure, Section, Table
+from statewise.reporting.records import Outcome, StoredRun, grouped, values
+from statewise.reporting.statistics import Estimate, mean
+from statewise.reporting.wording import CELLS, count_of, show, whole_percent
+
+KINDS = {
+    "member": "members",
+    "swap": "closing branch swapped",
+    "edit": "one edit",
+    "ending": "wrong last symbol",
+    "uniform": "uniform non-members",
+    "non-member": "non-members",
+}
+
+
+def _kinds(run: StoredRun) -> list[str]:
+    return [kind for kind in KINDS if kind in run.details["kinds"]]
+
+
+def _lengths(every: list[StoredRun]) -> Figure:
+    first, groups = every[0], by_cell_and_size(every)
+    cells, shades = drawing.cells_and_shades(groups)
+    kinds, frame = _kinds(first), first.details["frame"]
+    figure, axes = drawing.panels(
+        len(cells), len(kinds), 1.1 + 1.6 * len(cells), sharex=True, sharey=True
+    )
+    lengths = np.array(first.curves["lengths"]["length"]) - frame
+    for row, cell in zip(axes, cells, strict=True):
+        for panel, kind in zip(row, kinds, strict=True):
+            trained = first.details["train_length"] - frame
+            panel.axvspan(lengths[0], trained, color="#eeeeee", label="training lengths")
+            for hidden in (hidden for hidden in shades if (cell, hidden) in groups):
+                accuracy = drawing.mean_curve(
+                    groups[cell, hidden], "lengths", f"{kind}_accuracy_at_length"
+                )
+                seen = ~np.isnan(accuracy)
+                panel.plot(
+                    lengths[seen], accuracy[seen], color=shades[hidden], label=f"hidden {hidden}"
+                )
+            panel.set(ylim=(-0.03, 1.03), title=KINDS[kind] if cell == cells[0] else None)
+            drawing.logarithmic(panel, "x", base=2)
+            drawing.in_percent(panel.yaxis)
+        row[0].set_ylabel(CELLS[cell])
+    figure.supxlabel("length of the inner string" if frame else "string length", size="medium")
+    drawing.legend_above(figure, *axes.flat)
+    caption = (
+        "The share of each kind of test string that is answered rightly, as a mean over seeds. "
+        "Read a row as a whole: a network that rejects everything is perfect on all but members."
+    )
+    return Figure(f"recognition-{first.task}-lengths", caption, figure)
+
+
+def _table(every: list[StoredRun]) -> Table:
+    kinds, rows = _kinds(every[0]), []
+    for (cell, hidden), runs in by_cell_and_size(every).items():
+        best = max(
+            runs,
+            key=lambda run: [
+                run.metrics[f"validation_{name}"] or 0 for name in ("accuracy", "margin")
+            ],
+        )
+        means = [mean(values(runs, f"{part}_accuracy")).value for part in ("train", "test")]
+        means += [mean(values(runs, f"test_{kind}_accuracy")).value for kind in kinds]
+        means.append(mean(values([best], "test_accuracy")).value)
+        shown = [show(Estimate(value)) for value in means]
+        rows.append([f"{CELLS[cell]} {hidden}", count_of(map(generalises, runs)), *shown])
+    header = ["network", "generalise", "train", "test", *map(KINDS.__getitem__, kinds), "best seed"]
+    caption = (
+        "Mean accuracies over seeds. A seed generalises if it scores "
+        f"{whole_percent(GENERALISES_FROM)} past the training lengths. The best seed is chosen on "
+        "validation strings, and scored on the test strings."
+    )
+    return Table(caption, header, rows)
+
+
+def _gaps(first: StoredRun) -> str:
+    remarks = ""
+    for side, lengths in first.details["gaps"].items():
+        if lengths:
+            listed = ", ".join(map(str, lengths[:10])) + " and more" * (len(lengths) > 10)
+            remarks += f" The language has no {side} of length {listed}."
+    if remarks and first.details["generated"]:
+        remarks += (
+            " A length that lacks a class is trained on, and is tested only if none has both."
+        )
+    return remarks
+
+
+def _rates(runs: list[StoredRun]) -> str:
+    rates = {run.cell: run.job["training"]["learning_rate"] for run in runs}
+    return ", ".join(f"{CELLS[cell]} {rate:g}" for cell, rate in rates.items())
+
+
+def sections(outcome: Outcome) -> Iterator[Section]:
+    yield from grammar_section.sections(outcome)
+    for language, runs in grouped(outcome.of("recognition"), lambda run: run.task).items():
+        first, name = runs[0], f"recognition-{language}"
+        source = (
+            "The non-members include near misses made from members."
+            if first.details["generated"]
+            else "The strings come from a FLaRe folder."
+        )
+        introduction = (
+            f"A network reads a string and says whether it is in the language: "
+            f"{first.details['definition']}. It trains on strings of up to "
+            f"{first.details['train_length']} symbols, and is tested on strings of up to "
+            f"{first.curves['lengths']['length'][-1]}. Members and non-members weigh the same in "
+            f"every accuracy. {source}{_gaps(first)} Learning rates: {_rates(runs)}."
+        )
+        groups = {
+            f"{CELLS[cell]} {hidden}": some
+            for (cell, hidden), some in by_cell_and_size(runs).items()
+        }
+        parts: list[Figure | Table] = [
+            _lengths(runs),
+            _table(runs),
+            outcomes_figure(f"{name}-outcomes", groups),
+            outcomes_table(groups),
+            *mechanisms(name, groups),
+        ]
+        yield Section(name, f"Recognising {language}", introduction, parts)
+
+
+def metrics(outcome: Outcome) -> Iterator[Metric]:
+    return group_means(outcome.of("recognition"), "generalising_share", value=generalises)

@@ -1,0 +1,1 @@
+"""How well does a recipe tag, and where are its mistakes?"""

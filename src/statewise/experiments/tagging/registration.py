@@ -1,0 +1,54 @@
+"""Give a study's best tagger to MLflow as a model."""
+
+import warnings
+from importlib.resources import files
+from pathlib import Path
+
+import mlflow
+from mlflow import MlflowClient
+
+from statewise.reporting.records import Outcome, StoredRun
+from statewise.reporting.tracking import ID_TAG
+
+ALIAS = "best"
+_PACKAGE = Path(str(files("statewise")))
+_NEEDS = ("filelock", "platformdirs", "safetensors", "spacy")  # beside those that the run recorded
+
+
+def _logged_model(client: MlflowClient, experiment: str, run_id: str, run: StoredRun) -> str:
+    """Its URI. One that a crash cut short is removed."""
+    for model in client.search_logged_models([experiment], f"source_run_id = '{run_id}'"):
+        if model.status == "READY":
+            return str(model.model_uri)
+        client.delete_logged_model(model.model_id)
+    versions = {name: one for name, one in run.provenance["versions"].items() if name != "python"}
+    pins = [f"{name}=={version.partition('+')[0]}" for name, version in versions.items()]
+    with mlflow.start_run(run_id), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*type hint")
+        info = mlflow.pyfunc.log_model(
+            name="tagger",
+            python_model=str(_PACKAGE / "tagging/mlflow_model.py"),
+            artifacts={"tagger": run.model},
+            code_paths=[str(_PACKAGE)],
+            pip_requirements=[*pins, *_NEEDS],
+        )
+    return str(info.model_uri)
+
+
+def register_best(outcome: Outcome, uri: str, study: str, experiment: str) -> None:
+    """As `models:/STUDY-tagger@best`."""
+    if not (taggers := [run for run in outcome.of("tagger") if not run.diverged]):
+        return
+    run, name = max(taggers, key=lambda one: one.metrics["dev_accuracy"]), f"{study}-tagger"
+    mlflow.set_tracking_uri(uri)
+    mlflow.set_registry_uri(uri)
+    client = MlflowClient(uri, uri)
+    run_id = client.search_runs([experiment], f"tags.`{ID_TAG}` = '{run.run_id}'")[0].info.run_id
+    versions = client.search_model_versions(f"name = '{name}' and run_id = '{run_id}'")
+    if versions:
+        version = versions[0].version
+    else:
+        version = mlflow.register_model(
+            _logged_model(client, experiment, run_id, run), name
+        ).version
+    client.set_registered_model_alias(name, ALIAS, version)

@@ -1,0 +1,1 @@
+"""Is each trained recogniser right at every length?"""

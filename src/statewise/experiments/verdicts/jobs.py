@@ -1,0 +1,23 @@
+from statewise.experiments.experiment import Experiment, Request, Rule
+from statewise.experiments.verdicts.settings import VerdictsJob, Verification
+from statewise.networks.families import FAMILIES
+
+
+def plan_verdicts(section: Verification, request: Request) -> VerdictsJob | None:
+    job = request.job
+    if not request.recognisers or not FAMILIES[getattr(job, "cell", "lstm")].IN_TORCH:
+        return None
+    prove = getattr(job, "hidden", 1) <= section.prove_up_to
+    return VerdictsJob(
+        own_language=hasattr(job, "language"),
+        prove=prove,
+        steps=section.steps if prove else section.search_steps,
+        illustrate=prove and getattr(job, "first_seed", None) == 0,
+    )
+
+
+# Most verdicts come at once, but each may use all of its budget.
+RULE = Rule("give_verdicts", "verdicts", lambda job: 4e-7 * job.steps, group="verdicts", slack=40)
+EXPERIMENT = Experiment(
+    "verification", Verification, [RULE], plan_verdicts=plan_verdicts, default=Verification()
+)

@@ -1,0 +1,91 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from statewise.experiments.results import Results, Run
+from statewise.experiments.verdicts.settings import VerdictsJob
+from statewise.languages.automaton_files import read_automaton
+from statewise.languages.catalogue import named
+from statewise.networks.arithmetic import fixed_arithmetic
+from statewise.networks.checkpoints import open_checkpoint
+from statewise.support.files import read_versioned
+from statewise.support.layout import LANGUAGE, RECORD, RECORD_VERSION
+from statewise.support.progress import progress
+from statewise.verification.budget import Budget
+from statewise.verification.check.conventions import Conventions
+from statewise.verification.check.specification import Specification, specify
+from statewise.verification.extraction import extract
+from statewise.verification.refute import probes
+from statewise.verification.verdict import judge
+
+SHOWN_STRINGS, SHOWN_LENGTH = 30, 30
+DRAWN_STATES = 32
+
+
+def _hidden_states(spec: Specification, counterexample: list[int]) -> dict[str, Any]:
+    """States along some strings, and along the counterexample, on their two principal axes."""
+    automaton, network = spec.automaton, spec.network
+    strings = probes.drawn(automaton, SHOWN_LENGTH, SHOWN_STRINGS, np.random.default_rng(0))
+    strings.append(tuple(counterexample))
+    read = (network.inputs[spec.tokens(string)] for string in strings if string)
+    states = torch.cat([network.rnn(inputs)[0] for inputs in read]).double().numpy()
+    usual = len(states) - len(counterexample)
+    states -= states[:usual].mean(axis=0)
+    axes = np.linalg.svd(states[:usual], full_matrices=False)[2][:2]
+    points = (states @ axes.T).round(3)
+    stride = -(-len(counterexample) // 300) or 1
+    return {
+        "points": points[:usual].tolist(),
+        "states": [state for one in strings[:-1] for state in automaton.states_along(one)],
+        "path": points[usual:][::-stride][::-1].tolist(),
+    }
+
+
+def _illustration(
+    spec: Specification, counterexample: list[str] | None, steps: int
+) -> dict[str, Any]:
+    automaton = spec.automaton
+    learned, fits, _, difference = extract(spec, automaton, Budget(steps), DRAWN_STATES)
+    wrong_on = [automaton.alphabet.index(symbol) for symbol in counterexample or []]
+    return {
+        "language": asdict(automaton),
+        "automaton": asdict(learned) if fits else None,
+        "most_states": DRAWN_STATES,
+        "difference": difference and [automaton.alphabet[symbol] for symbol in difference],
+        "hidden": _hidden_states(spec, wrong_on),
+    }
+
+
+@fixed_arithmetic()
+def run(job: VerdictsJob, data: Path, out: Path) -> Results:
+    """`data` is the folder of a block of runs. Each run here gives the verdict on one of those."""
+    own = data / LANGUAGE
+    automaton = read_automaton(own) if job.own_language else named("parity").automaton
+    trained = read_versioned(data / RECORD, "record", RECORD_VERSION)["runs"]
+    results, specs = Results(), {}
+    for index, one in enumerate(progress(trained, f"verdicts on {data.name}", "network")):
+        found: dict[str, Any] = {"verdict": "not attempted"}
+        if not one["diverged"]:
+            spec = specify(open_checkpoint(data / one["model"]).tensors, automaton, Conventions())
+            verdict = judge(spec, Budget(job.steps), out / Path(one["model"]).stem, job.prove)
+            specs[index] = spec
+            found = {
+                "verdict": verdict.verdict
+                if job.prove or verdict.counterexample
+                else "not attempted",
+                "counterexample": verdict.counterexample,
+                "certificate": verdict.certificate and verdict.certificate.name,
+                "regions": verdict.regions,
+            }
+        results.runs.append(Run(one["task"], one["recipe"], one["model"], {}, details=found))
+
+    for kind in ("proved", "refuted") if job.illustrate else ():
+        alike = [index for index in specs if results.runs[index].details["verdict"] == kind]
+        if alike:
+            index = max(alike, key=lambda index: trained[index]["metrics"]["test_accuracy"])
+            found = results.runs[index].details
+            found["illustration"] = _illustration(specs[index], found["counterexample"], job.steps)
+    return results

@@ -1,1 +1,0 @@
-"""What a study asks for: its file, and the settings of each job."""

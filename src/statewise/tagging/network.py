@@ -1,0 +1,84 @@
+"""The tagging network: embeddings, layers that read the context, dropout and a linear head."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from statewise.tagging.context_layers import Embedded, new_reader, read
+
+
+class Architecture(NamedTuple):
+    """The defaults are those of Lee (2024)."""
+
+    hidden: int
+    reader: str = "lstm"
+    bidirectional: bool = True
+    layers: int = 1  # each one after the first adds to what it reads
+    skip: bool = False  # the head also sees the word's own embedding
+
+    @property
+    def width(self) -> int:
+        return self.hidden * (1 + self.bidirectional)
+
+
+def _dropout_mask(like: Tensor, rate: float) -> Tensor:
+    """Seeded by PyTorch, but drawn by NumPy: ten times faster, and the same on every device."""
+    draws = np.random.default_rng(int(torch.randint(2**62, ()))).random(like.shape, np.float32)
+    return torch.from_numpy(draws).to(like.device).ge_(rate).div_(1 - rate)
+
+
+class TaggerNetwork(nn.Module):
+    """Reads a batch as [word, feature], sentence after sentence, and the sentences' lengths.
+
+    A word's embedding is the sum of its features'. With `fast`, on the CPU, the kernels stand in
+    for `torch.nn`'s recurrent layers.
+    """
+
+    def __init__(
+        self,
+        embedding: nn.Embedding,
+        architecture: Architecture,
+        tags: int,
+        dropout: tuple[float, float] = (0.0, 0.0),  # of the embeddings, and of each layer's output
+        fast: bool = True,
+    ) -> None:
+        super().__init__()
+        hidden, reader, bidirectional, layers, skip = architecture
+        inputs = [embedding.embedding_dim] + [architecture.width] * (layers - 1)
+        self.embedding = embedding
+        self.layers = nn.ModuleList(
+            new_reader(reader, one, hidden, bidirectional) for one in inputs
+        )
+        self.head = nn.Linear(architecture.width + skip * inputs[0], tags)
+        self.architecture, self.dropout, self.fast = architecture, dropout, fast
+
+    def _dropped(self, values: Tensor, rate: float) -> Tensor:
+        return values * _dropout_mask(values, rate) if self.training and rate else values
+
+    def embed(self, words: Tensor) -> Embedded:
+        if words.shape[1] == 1 and not self.dropout[0]:
+            distinct, symbols = words[:, 0].unique(return_inverse=True)
+            return Embedded(self.embedding(distinct), symbols)
+        table = self.embedding.weight
+        if self.training or self.embedding.max_norm:  # a row of gradient for each distinct feature
+            distinct, words = words.unique(return_inverse=True)
+            table = self.embedding(distinct)
+        return Embedded(nn.functional.embedding_bag(words, table, mode="sum"))
+
+    def states(self, embedded: Embedded, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """What the first layer gives, and what the head reads."""
+        embedded = embedded._replace(table=self._dropped(embedded.table, self.dropout[0]))
+        first = read(self.layers[0], embedded, lengths, self.fast)
+        states = self._dropped(first, self.dropout[1])
+        for layer in list(self.layers)[1:]:
+            states = states + read(layer, Embedded(states), lengths, self.fast)
+            states = self._dropped(states, self.dropout[1])
+        if self.architecture.skip:
+            states = torch.cat([states, embedded.rows], dim=1)
+        return first, states
+
+    def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
+        logits: Tensor = self.head(self.states(self.embed(words), lengths)[1])
+        return logits

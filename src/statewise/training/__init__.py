@@ -1,0 +1,1 @@
+"""One loop for small networks, and the engines that take its steps."""

@@ -1,0 +1,66 @@
+"""One recurrent layer whose weights live in PyTorch, with units in the lanes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from statewise.training.kernels import recurrence
+from statewise.training.kernels.cells import Tape
+from statewise.training.kernels.compiler import entry
+from statewise.training.kernels.lanes import LANES, Indices, Matrix, load, store
+from statewise.training.kernels.matrices import add_to, fill, multiply, transpose, vectors_in
+from statewise.training.kernels.recurrence import Affine, Shape
+from statewise.training.kernels.tree import Tree, grow
+
+
+class Layer(NamedTuple):
+    shape: Shape
+    reading: Affine
+    recurrent: Affine
+    tape: Tape
+
+
+@entry
+def unflip(shape: Shape, reading: Affine, recurrent: Affine) -> None:
+    """Take the weights from `flipped`."""
+    outputs = shape.gates * shape.units
+    transpose(reading.weight, reading.flipped, shape.span, outputs, shape.features)
+    transpose(recurrent.weight, recurrent.flipped, shape.span, outputs, shape.units + 1)
+
+
+@entry
+def forward(
+    layer: Layer, encodings: Matrix, symbols: Indices, starts: Indices, states: Matrix
+) -> Tree:
+    """Fill a row of `states` for each position."""
+    shape, reading, recurrent, tape = layer
+    tree: Tree = grow(symbols, starts, np.arange(len(starts) - 1).astype(np.int32))
+    recurrence.forward(shape, reading, recurrent, encodings, tree, tape)
+    for position, node in enumerate(tree.node_at):
+        for vector in range(shape.units // LANES):
+            store(states, position, vector, load(tape.states, node, vector))
+    return tree
+
+
+@entry
+def backward(
+    layer: Layer,
+    encodings: Matrix,
+    tree: Tree,
+    state_gradients: Matrix,
+    results: tuple[Matrix, Matrix, Matrix],
+) -> None:
+    """Fill `results`: the gradients of the encodings and of the two `flipped` matrices."""
+    shape, reading, recurrent, tape = layer
+    span, outputs, width = shape.span, shape.gates * shape.units, shape.units // LANES
+    fill(tape.state_gradients, range(len(tree.parent)), width, 0.0)
+    for position, node in enumerate(tree.node_at):
+        for vector in range(width):
+            add_to(tape.state_gradients, node, vector, load(state_gradients, position, vector))
+    recurrence.backward(shape, reading, recurrent, encodings, tree, tape)
+    multiply(
+        results[0], tape.input_gradients, reading.flipped, span, range(len(encodings)), outputs,
+        vectors_in(shape.features - 1, span),
+    )  # fmt: skip
+    transpose(results[1], reading.gradient, span, shape.features, outputs)
+    transpose(results[2], recurrent.gradient, span, shape.units + 1, outputs)

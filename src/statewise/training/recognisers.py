@@ -1,0 +1,71 @@
+"""Train a block of recognisers on labelled strings."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import nn
+
+from statewise.languages.automaton import String
+from statewise.languages.language import Language
+from statewise.languages.splits import Item
+from statewise.networks.classifier import Classifier
+from statewise.networks.examples import Examples
+from statewise.training.curriculum import Curriculum
+from statewise.training.engines import initial_networks, populate
+from statewise.training.loop import fit
+from statewise.training.population import History, Population
+from statewise.training.settings import Block, Training
+
+WARM_UP_REACH = 0.1, 0.3  # shares of the members, from the shortest up: at first, and at last
+WARM_UP_FINAL_RATE, WARM_UP_BATCH = 0.3, 64
+
+
+def _warm_up(
+    networks: Sequence[Classifier], members: Sequence[String], block: Block, training: Training
+) -> None:
+    """Teach each network's recurrent layer to predict the next symbol of short members.
+
+    One label a string says little where the answer comes of a calculation, as in modular
+    arithmetic. The symbol that a member ends in says much more.
+    """
+    strings = sorted((string for string in members if len(string) > 1), key=len)
+    if not strings or not (steps := round(getattr(training, "warm_up", 0) * training.steps)):
+        return
+    changes = {"steps": steps, "label_smoothing": 0.0, "final_rate": WARM_UP_FINAL_RATE}
+    training, rng = training.model_copy(update=changes), np.random.default_rng(0)
+    examples = Examples.of([one[:-1] for one in strings], [one[1:] for one in strings])
+
+    def batches(some: range) -> tuple[Examples, NDArray[np.int32]]:
+        reach = np.interp(np.array(some)[:, None], [0, 0.7 * steps], WARM_UP_REACH)
+        places = rng.random((len(some), WARM_UP_BATCH)) * reach * len(strings)
+        return examples, places.astype(np.int32)
+
+    symbols = networks[0].rnn.input_size
+    population = populate(
+        initial_networks(block, symbols, symbols, training), training, block.engine
+    )
+    fit(population, batches, training, "warming up")
+    for network, predictor in zip(networks, population.networks(), strict=True):
+        network.rnn.load_state_dict(predictor.rnn.state_dict())
+
+
+def examples_of(items: Sequence[Item]) -> Examples:
+    return Examples.labelled([item.string for item in items], [item.label for item in items])
+
+
+def initial_recognisers(block: Block, training: Training, symbols: int) -> list[Classifier]:
+    networks = initial_networks(block, 1 if training.index_inputs else symbols, 2, training)
+    for network in networks if training.zero_head else ():
+        nn.init.zeros_(network.head.weight)
+    return networks
+
+
+def fit_recognisers(
+    block: Block, training: Training, language: Language, items: Sequence[Item]
+) -> tuple[Population, History]:
+    networks = initial_recognisers(block, training, len(language.automaton.alphabet))
+    _warm_up(networks, [item.string for item in items if item.label], block, training)
+    population = populate(networks, training, block.engine)
+    label = f"{language.name}, {block.cell}, hidden {block.hidden}"
+    return population, fit(population, Curriculum(examples_of(items), training), training, label)

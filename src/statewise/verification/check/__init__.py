@@ -1,0 +1,1 @@
+"""All that a proof must trust. It imports nothing from the searches."""

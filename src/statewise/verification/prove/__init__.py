@@ -1,0 +1,1 @@
+"""The search for a proof. It is not trusted: the checker has the last word."""

@@ -1,0 +1,1 @@
+"""The search for a counterexample, which is replayed before it is believed."""
