@@ -5,8 +5,8 @@ from statewise.experiments.tagging import run as tagger
 from statewise.experiments.tagging.settings import BaselineJob, TaggerJob
 from statewise.support.errors import InputError
 from statewise.tagging.corpora import udpos
-from statewise.tagging.corpora.bundled import sample_corpus
 from statewise.tagging.corpora.columns import write_corpus
+from statewise.tagging.corpora.sample import sample_corpus
 from statewise.tagging.recipes import RECIPES, TaggerTraining
 from statewise.tagging.tagger import Tagger
 

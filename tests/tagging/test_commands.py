@@ -12,8 +12,8 @@ from helpers import BIN, CASES, call
 
 from statewise import InputError, Tagger
 from statewise.tagging.analysis import analyse, tag_scores
-from statewise.tagging.corpora.bundled import sample_corpus
 from statewise.tagging.corpora.columns import write_corpus
+from statewise.tagging.corpora.sample import sample_corpus
 from statewise.tagging.corpora.sentences import Sentence
 from statewise.tagging.files import score_file, tag_stream
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from statewise.experiments.context.settings import LADDER
 from statewise.tagging.context_layers import SigmoidRNN
-from statewise.tagging.corpora.bundled import sample_corpus
+from statewise.tagging.corpora.sample import sample_corpus
 from statewise.tagging.recipes import TunedTraining
 from statewise.tagging.trainer import Trainer
 

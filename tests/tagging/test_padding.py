@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
-from statewise.tagging.corpora.bundled import sample_corpus
+from statewise.tagging.corpora.sample import sample_corpus
 from statewise.tagging.recipes import RECIPES, SIZES, TaggerTraining
 from statewise.tagging.scores import Numbered, score
 from statewise.tagging.trainer import DEV_BATCH, Trainer

@@ -111,7 +111,10 @@ def test_an_alphabet_is_read_as_it_is_written(tmp_path, written, symbols):
 
 
 def test_a_job_gets_the_very_settings_that_were_planned(plan_of):
-    plan = plan_of((ROOT / "studies/quick.yaml").read_text() + "historical: {steps: 1}")
+    plan = plan_of(
+        (ROOT / "studies/quick.yaml").read_text() + "historical: {steps: 1}",
+        PINNED | {"historical": ""},
+    )
     for identity in [*plan.data.values(), *plan.made.values()]:
         received = Identity.from_json(identity.model_dump_json())
         assert received.folder == identity.folder

@@ -6,8 +6,8 @@ import shutil
 import pytest
 from helpers import PARITY, ROOT, TAGGING, Project, read_rows
 
-from statewise.tagging.corpora.bundled import sample_corpus
 from statewise.tagging.corpora.columns import write_corpus
+from statewise.tagging.corpora.sample import sample_corpus
 
 UDPOS = """
 tagging:
@@ -71,7 +71,7 @@ def test_never_stale_and_never_wasteful(project):
     planned = project.make("reports/all", "--dry-run").stdout
     assert re.search(r"^give_verdicts +1$", planned, re.M)
     assert not re.search(r"^train_parity +1$", planned, re.M)
-    project.edit("src/statewise/experiments/parity/run.py", "zeros_", "ones_")
+    project.edit("src/statewise/training/recognisers.py", "zeros_", "ones_")
     assert re.search(r"^train_parity +1$", project.make("reports/all", "--dry-run").stdout, re.M)
 
 

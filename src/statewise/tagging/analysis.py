@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from statewise.tagging.corpora.bundled import probes
+from statewise.tagging.corpora.probes import probes
 from statewise.tagging.corpora.sentences import Sentence
 from statewise.tagging.tagger import Tagger
 

@@ -4,8 +4,9 @@ import pytest
 from helpers import CASES
 
 from statewise.support.errors import InputError
-from statewise.tagging.corpora.bundled import probes, sample_corpus
 from statewise.tagging.corpora.columns import write_columns
+from statewise.tagging.corpora.probes import probes
+from statewise.tagging.corpora.sample import sample_corpus
 from statewise.tagging.corpora.sentences import Sentence
 from statewise.tagging.corpora.treebanks import read_treebank
 

@@ -14,13 +14,15 @@ from statewise.support.settings import Name
 
 def _strings(name: str, section: Recognition) -> tuple[Job, int]:
     """With the language's states. It is built now, so that a faulty one starts no job."""
-    from statewise.languages import alphabets, flare, resolver
+    from statewise.languages import alphabets, resolver
 
     source = section.language or name
     alphabet = None if section.alphabet is None else list(alphabets.split_symbols(section.alphabet))
     states = len(resolver.resolve(source, alphabet).automaton.accepting)
     files = [Path(source)] if resolver.is_file(source) else []
     if section.data:
+        from statewise.languages import flare  # it brings NumPy, which planning does not need
+
         files += [
             folder / file for folder in flare.folders_of(Path(section.data)) for file in flare.FILES
         ]

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from statewise.experiments.tagging.settings import CorpusJob
 from statewise.support.files import check_unchanged
-from statewise.tagging.corpora import bundled, udpos
+from statewise.tagging.corpora import udpos
 from statewise.tagging.corpora.columns import write_corpus
+from statewise.tagging.corpora.sample import sample_corpus
 from statewise.tagging.corpora.sentences import Corpus
 from statewise.tagging.corpora.treebanks import read_treebank
 
@@ -15,7 +16,7 @@ def prepare(job: CorpusJob, out: Path) -> dict[str, str]:
         write_corpus(out, udpos.read_archive(udpos.find_archive()))
         return {"archive_sha256": udpos.SHA256}
     if job.corpus == "sample":
-        write_corpus(out, bundled.sample_corpus())
+        write_corpus(out, sample_corpus())
     else:
         check_unchanged(job.checksums)
         write_corpus(out, Corpus(*(read_treebank(Path(file)) for file in job.files)))
