@@ -1,5 +1,6 @@
 import pytest
 from helpers import ROOT
+from pydantic import BaseModel
 
 from statewise.languages.alphabets import split_symbols
 from statewise.support.errors import InputError
@@ -110,6 +111,14 @@ def test_an_alphabet_is_read_as_it_is_written(tmp_path, written, symbols):
     assert split_symbols(alphabet) == tuple(symbols.split())
 
 
+def behaviour(settings):
+    """A class that only changes defaults may come back as its base. No other may."""
+    if not isinstance(settings, BaseModel):
+        return settings
+    traits = {name: getattr(settings, name) for name in settings.__class_vars__}
+    return traits | {name: behaviour(value) for name, value in settings}
+
+
 def test_a_job_gets_the_very_settings_that_were_planned(plan_of):
     plan = plan_of(
         (ROOT / "studies/quick.yaml").read_text() + "historical: {steps: 1}",
@@ -118,9 +127,7 @@ def test_a_job_gets_the_very_settings_that_were_planned(plan_of):
     for identity in [*plan.data.values(), *plan.made.values()]:
         received = Identity.from_json(identity.model_dump_json())
         assert received.folder == identity.folder
-        assert [type(value) for _, value in received.job] == [
-            type(value) for _, value in identity.job
-        ]
+        assert behaviour(received.job) == behaviour(identity.job)
 
 
 def test_a_faulty_recipe_is_used_only_when_named(plan_of):
