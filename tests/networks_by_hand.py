@@ -6,19 +6,28 @@ from statewise.experiments.handset.run import handset_network
 from statewise.languages.catalogue import named
 from statewise.networks.classifier import seeded
 from statewise.verification.check.conventions import Conventions
-from statewise.verification.check.specification import specify
+from statewise.verification.subject import subject_of_tensors
 
 CELLS = ["rnn", "relu", "gru", "lstm"]
 
 
-def spec_of(tensors, language="parity", **conventions):
-    return specify(tensors, named(language).automaton, Conventions(**conventions))
+def subject_of(tensors, language="parity", **conventions):
+    return subject_of_tensors(tensors, named(language).automaton, Conventions(**conventions))
 
 
-def random_spec(cell, seed, hidden, scale):
+def random_subject(cell, seed, hidden, scale):
     network = seeded(seed, cell.replace("relu", "rnn"), 2, hidden, 2)
     tensors = {name: tensor * scale for name, tensor in network.state_dict().items()}
-    return spec_of(tensors, nonlinearity="relu" if cell == "relu" else "tanh")
+    return subject_of(tensors, nonlinearity="relu" if cell == "relu" else "tanh")
+
+
+def stepped(network, tokens, states):
+    """Of one layer in plain PyTorch: the scores and states after one more token each."""
+    parts = states[None].chunk(len(network.start), dim=2)
+    read = network.inputs[tokens][None].to(states)
+    outputs, after = network.rnn(read, parts if len(parts) > 1 else parts[0])
+    scores = network.head(outputs[0]).diff()[:, 0] if network.head.out_features == 2 else None
+    return scores, torch.cat(after if len(parts) > 1 else [after], dim=2)[0]
 
 
 def parity_with(gates, weight, bias=0.0):

@@ -17,9 +17,10 @@ from statewise.reporting.report import write_report
 from statewise.support.errors import InputError
 from statewise.support.files import read_versioned
 from statewise.tagging.tagger import Tagger
-from statewise.verification.api import spec_of_file
-from statewise.verification.check.certificate import check_certificate, read_certificate
+from statewise.verification.check.certificate import read_certificate
 from statewise.verification.check.conventions import Conventions
+from statewise.verification.subject import subject_of_file
+from statewise.verification.verdict import check
 from statewise.workflow.study import read_study
 
 MANIFEST = Path("manifest.json")
@@ -51,8 +52,8 @@ def test_models_and_their_certificates():
     proved = [run for run in read_outcome(MANIFEST).runs if run.verdict == "proved"]
     assert len(proved) == 3
     for run in proved:
-        spec = spec_of_file(Path(run.model), resolve("parity").automaton, Conventions())
-        check_certificate(read_certificate(Path(run.verification["certificate"])), spec)
+        subject = subject_of_file(Path(run.model), resolve("parity").automaton, Conventions())
+        check(read_certificate(Path(run.verification["certificate"])), subject)
 
 
 def test_a_tagger_gives_the_tags_that_it_gave():

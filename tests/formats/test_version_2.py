@@ -15,9 +15,10 @@ from statewise.reporting.heatmaps import carrier_in_words
 from statewise.reporting.records import read_outcome
 from statewise.reporting.report import write_report
 from statewise.support.files import read_versioned
-from statewise.verification.api import spec_of_file
-from statewise.verification.check.certificate import check_certificate, read_certificate
+from statewise.verification.check.certificate import read_certificate
 from statewise.verification.check.conventions import Conventions
+from statewise.verification.subject import subject_of_file
+from statewise.verification.verdict import check
 from statewise.workflow.study import read_study
 
 MANIFEST = Path("manifest.json")
@@ -39,8 +40,8 @@ def test_a_certificate_and_a_trace():
     [run] = read_outcome(MANIFEST).of("handset")
     certificate = read_certificate(Path(run.verification["certificate"]))
     assert certificate["version"] == 2
-    spec = spec_of_file(Path(run.model), resolve("parity").automaton, Conventions())
-    check_certificate(certificate, spec)
+    subject = subject_of_file(Path(run.model), resolve("parity").automaton, Conventions())
+    check(certificate, subject)
     assert "Unit 0" in carrier_in_words(read_versioned(Path("trace.json"), "trace", 1))
 
 

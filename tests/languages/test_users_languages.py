@@ -108,8 +108,8 @@ def test_dot_files_pass_to_and_from_aalpy(tmp_path):
         ('"start": "even"', '"start": "evn"', "'evn' has no entry"),
         ('"1": "odd"', '"2": "odd"', "'2', in state 'even', is not in the alphabet"),
         ('"1": "odd"', '"0": "odd"', "'0' is given twice"),
-        ('"accepting"', '"final"', "accepting: Field required"),
-        ('"start"', '"version": 2, "start"', "version"),
+        ('"accepting"', '"final"', "final: Extra inputs"),
+        ('"start"', '"version": 3, "start"', "version"),
         ("}}}", "}}", "line 1 is not valid JSON"),
     ],
 )

@@ -3,7 +3,7 @@
 import pytest
 import torch
 from helpers import CASES
-from networks_by_hand import drifting, of_automaton, spec_of, upset_by_ones
+from networks_by_hand import drifting, of_automaton, subject_of, upset_by_ones
 from safetensors.torch import save_file
 from torch import nn
 
@@ -190,19 +190,6 @@ def test_relu_is_read_from_a_module_and_is_an_option_for_a_file():
     )
 
 
-@pytest.mark.parametrize(
-    "after",
-    [
-        lambda states: states.mean(0),
-        lambda states: states[-1].relu(),
-    ],
-)
-def test_a_forward_that_does_something_else_is_refused(after):
-    torch.manual_seed(0)
-    with pytest.raises(statewise.InputError, match="does not match our reading"):
-        statewise.verify(Plain(nn.GRU(2, 4), after), "parity")
-
-
 def test_an_unusual_call_can_be_given():
     class Keyed(Packed):
         def forward(self, batch):
@@ -218,15 +205,14 @@ def test_an_unusual_call_can_be_given():
 
 
 @pytest.mark.parametrize("layer", [nn.RNN, nn.GRU, nn.LSTM])
-def test_a_stacked_network_is_searched(layer):
+def test_a_stacked_network_is_judged(layer):
     torch.manual_seed(0)
     module = Plain(layer(2, 3, num_layers=2))
     string = list(map(int, statewise.verify(module, "parity", seconds=120).counterexample))
     assert bool(module(torch.eye(2)[string]) > 0) != sum(string) % 2
     module.head.bias.data[:] = 9
-    verdict = statewise.verify(module, "regex:.*", alphabet="01", seconds=0.5)
-    assert verdict.verdict == "unknown"
-    assert "No proof was attempted" in verdict.notes[0]
+    verdict = statewise.verify(module, "regex:.*", alphabet="01", seconds=60)
+    assert verdict.verdict == "proved"
 
 
 def test_a_function_is_searched_and_extracted():
@@ -261,7 +247,7 @@ def test_extraction_sees_a_rare_flaw_and_admits_when_no_small_automaton_fits():
     save_file(upset_by_ones(8), "rare.safetensors")
     learned = statewise.extract("rare.safetensors", "parity", seconds=60)
     assert learned.fits
-    assert spec_of(upset_by_ones(8)).accepts(learned.difference) != sum(learned.difference) % 2
+    assert subject_of(upset_by_ones(8)).margin(learned.difference) < 0
     save_file(drifting(1e-4), "drift.safetensors")
     assert not statewise.extract("drift.safetensors", "parity", seconds=60).fits
 
@@ -281,7 +267,7 @@ def test_extraction_sees_a_rare_flaw_and_admits_when_no_small_automaton_fits():
         ({"rnn.bias_hh_l0": torch.ones(5)}, r"rnn.bias_hh_l0 has shape \[5\]"),
         ({"rnn.weight_hh_l0": torch.ones(2, 1)}, "fits no RNN"),
         ({"rnn.weight_ih_l0": torch.ones(4, 3)}, "3 inputs, which does not fit 2 symbols"),
-        ({"head.weight": torch.ones(7, 1)}, "1 or 2 logits"),
+        ({"head.weight": torch.ones(7, 1), "head.bias": torch.ones(7)}, "1 or 2 logits"),
         ({"head.bias": torch.tensor([0, torch.nan])}, "head.bias holds NaN"),
         ({"steps": torch.tensor(3)}, "steps is not an ordinary tensor of floats"),
     ],

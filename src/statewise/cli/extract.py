@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from statewise.cli import options
-from statewise.cli.verify import automaton_for
+from statewise.cli.verify import assumed, opener
 from statewise.support.errors import InputError
 from statewise.support.notation import compact
 from statewise.support.ownership import check_replaceable, is_marked
@@ -51,6 +51,8 @@ def extract(
     alphabet: options.Alphabet = None,
     seconds: options.Seconds = 10,
     most_states: Annotated[int, Option(min=1, max=1000, help="The largest automaton to try.")] = 64,
+    module: options.Module = None,
+    module_args: options.ModuleArgs = None,
     conventions: Conventions = options.USUAL,
 ) -> None:
     """Learn the automaton that a model behaves as, and compare it with the language's.
@@ -65,13 +67,15 @@ def extract(
     from statewise.languages.automaton_files import is_as_written
 
     check_replaceable(out, is_as_written if out.suffix.lower() == ".json" else is_marked)
-    automaton = automaton_for(language, alphabet, conventions)
+    automaton, open_model = opener(language, alphabet, conventions, module, module_args, seconds)
 
     from statewise.verification import extraction
-    from statewise.verification.api import budget_of, spec_of_file
+    from statewise.verification.api import budget_of
 
-    budget, spec = budget_of(seconds), spec_of_file(model, automaton, conventions)
-    learned, fits, departure, difference = extraction.extract(spec, automaton, budget, most_states)
+    with open_model(model) as subject:
+        learned, fits, departure, difference = extraction.extract(
+            subject, budget_of(seconds), most_states
+        )
     states = len(learned.accepting)
     if not fits:
         print(f"{model} behaves as no small automaton.")
@@ -88,4 +92,4 @@ def extract(
     print(f"{model} behaves as an automaton of {states} states, written to {out}.")
     print(f"The language's automaton has {len(automaton.accepting)}. {verdict}")
     print("This rests on a search, and is no proof. `statewise verify` looks for one.")
-    print(f"assumed: {'; '.join(spec.assumptions())}")
+    print(assumed(subject))

@@ -26,20 +26,28 @@ def language(
     automaton, rng = found.automaton, np.random.default_rng(0)
     print(f"{found.name}: {found.definition}")
     print(f"alphabet, in input order: {' '.join(automaton.alphabet)}")
-    print(f"the empty string is {'a' if automaton.accepting[0] else 'not a'} member")
+    kinds = [("members", True), ("non-members", False)] * (not automaton.classes)
+    if kinds:
+        print(f"the empty string is {'a' if automaton.accepting[0] else 'not a'} member")
     longest = LENGTHS_REPORTED + len(automaton.accepting)
-    for name, accepted in ("members", True), ("non-members", False):
+    for name, accepted in kinds:
         sampler = Sampler(automaton, accepted, longest)
         lengths = [length for length in range(1, longest + 1) if sampler.has(length)]
         drawn = (automaton.spell(*sampler.draw(length, 1, rng)) for length in lengths[:EXAMPLES])
         print(f"{name}: {'   '.join(drawn) or 'none'}")
         if gaps := [str(n) for n in range(1, LENGTHS_REPORTED + 1) if n not in lengths]:
             print(f"  up to length {LENGTHS_REPORTED}, there are none of length {', '.join(gaps)}")
-    print(f"minimal automaton, {len(automaton.accepting)} states (> starts, * accepts):")
+    key = "* accepts" if kinds else "then the class"
+    print(f"minimal automaton, {len(automaton.accepting)} states (> starts, {key}):")
     rows = [["", *automaton.alphabet]]
     for state, targets in enumerate(automaton.transitions):
-        marks = ">" * (state == 0) + "*" * automaton.accepting[state]
-        rows.append([f"{marks}q{state}", *(f"q{target}" for target in targets)])
+        marks = ">" * (state == 0) + "*" * (automaton.accepting[state] and bool(kinds))
+        rows.append(
+            [
+                f"{marks}q{state}" + f":{automaton.labels[state]}" * (not kinds),
+                *(f"q{target}" for target in targets),
+            ]
+        )
     width = max(len(cell) for row in rows for cell in row) + 1
     for row in rows:
         print("".join(cell.rjust(width) for cell in row))
@@ -50,7 +58,7 @@ def label(
     language: options.Language,
     alphabet: options.Alphabet = None,
 ) -> None:
-    """Print 1 for each line of FILE that is in the language, and 0 for each that is not.
+    """Print 1 for each line of FILE that is in the language, and 0 otherwise; or its class.
 
     Symbols are split by spaces, which are optional where every symbol is one character.
     """
@@ -60,4 +68,6 @@ def label(
 
     automaton = resolve(language, alphabet).automaton
     strings = parse_lines(read_text(file), file, automaton)
-    sys.stdout.write("".join("1\n" if automaton.accepts(one) else "0\n" for one in strings))
+    sys.stdout.write(
+        "".join(f"{automaton.labels[automaton.state_after(one)]:d}\n" for one in strings)
+    )

@@ -22,6 +22,10 @@ Engine = Annotated[
 ]
 Seconds = Annotated[float, Option(help="The time limit for each model.")]
 Model = Annotated[Path, Argument(help="A state_dict, from safetensors or torch.save.")]
+Module = Annotated[
+    str | None, Option(help="file.py:Name, a class or function that gives the module. It is run.")
+]
+ModuleArgs = Annotated[str | None, Option(help='What to call it with, as JSON: {"hidden": 32}.')]
 USUAL = Conventions()
 
 

@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,26 +17,51 @@ from statewise.verification.check.conventions import Conventions
 
 if TYPE_CHECKING:
     from statewise.languages.automaton import Automaton
+    from statewise.verification.subject import Subject
     from statewise.verification.verdict import Verdict
 
-ANSWERS = {True: "accepts", False: "rejects", None: "gives NaN for"}
+Opener = Callable[[str | Path], "AbstractContextManager[Subject]"]
 
 
-def automaton_for(language: str, alphabet: str | None, conventions: Conventions) -> "Automaton":
+def opener(
+    language: str,
+    alphabet: str | None,
+    conventions: Conventions,
+    module: str | None,
+    arguments: str | None,
+    seconds: float = 10,
+) -> "tuple[Automaton, Opener]":
     """It refuses bad options before the slow import of PyTorch."""
     from statewise.languages.resolver import resolve
 
     automaton = resolve(language, alphabet).automaton
     conventions.check(automaton.alphabet)
-    return automaton
+    try:
+        keywords = dict(**json.loads(arguments or "{}"))
+    except (RecursionError, TypeError, ValueError):
+        raise InputError('--module-args must be a JSON object, such as {"hidden": 32}') from None
+
+    @contextmanager
+    def open_model(model: str | Path) -> "Iterator[Subject]":
+        from statewise.verification.api import opened
+
+        # What the user's code prints must not end up among our lines of JSON.
+        with (
+            redirect_stdout(sys.stderr),
+            opened(Path(model), automaton, conventions, seconds, module, keywords) as subject,
+        ):
+            yield subject
+
+    return automaton, open_model
+
+
+def assumed(subject: "Subject") -> str:
+    return f"assumed: {'; '.join([*subject.assumptions, *subject.spec.assumptions()])}"
 
 
 def _in_words(model: str, verdict: "Verdict", automaton: "Automaton", seconds: float) -> str:
-    from statewise.verification.verdict import NAN
-
-    if symbols := verdict.counterexample:
-        answer = ANSWERS[None if NAN in verdict.notes else not verdict.counterexample_in_language]
-        lines = [f"it wrongly {answer} this string of length {len(symbols):,}: {compact(symbols)}"]
+    if (symbols := verdict.counterexample) is not None:
+        lines = [f"it {verdict.mistake} this string of length {len(symbols):,}: {compact(symbols)}"]
     elif verdict.certificate:
         lines = [
             "it is right on every string of length 1 or more",
@@ -42,20 +69,21 @@ def _in_words(model: str, verdict: "Verdict", automaton: "Automaton", seconds: f
         ]
     else:
         lines = [f"neither a proof nor a counterexample was found in {seconds:g} s"]
-    rightly = "rightly" if verdict.accepts_empty == automaton.accepting[0] else "wrongly"
-    answer = ANSWERS[verdict.accepts_empty]
-    lines += [
-        *verdict.notes,
-        f"outside the verdict, it {rightly} {answer} the empty string",
-        f"assumed: {'; '.join(verdict.assumptions)}",
-    ]
+    lines += verdict.notes
+    if verdict.accepts_empty is not None:
+        rightly = "rightly" if verdict.accepts_empty == automaton.accepting[0] else "wrongly"
+        answer = "accepts" if verdict.accepts_empty else "rejects"
+        lines.append(f"outside the verdict, it {rightly} {answer} the empty string")
+    lines.append(f"assumed: {'; '.join(verdict.assumptions)}")
     return "\n  ".join([f"{model}: {verdict.verdict}, for {verdict.subject}", *lines])
 
 
 def verify(
-    models: Annotated[list[str], Argument(help="State dicts, as .safetensors or .pt.")],
+    models: Annotated[list[str], Argument(help="State dicts, from safetensors or torch.save.")],
     language: options.Language,
     alphabet: options.Alphabet = None,
+    module: options.Module = None,
+    module_args: options.ModuleArgs = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON a model.")] = False,
     seconds: options.Seconds = 10,
     out: Annotated[Path, Option(help="The folder for certificates.")] = Path("certificates"),
@@ -65,25 +93,22 @@ def verify(
 
     Exits 0 if all are proved, 2 after an error, and otherwise 1.
     """
-    automaton = automaton_for(language, alphabet, conventions)
+    automaton, open_model = opener(language, alphabet, conventions, module, module_args, seconds)
 
-    from statewise.verification.api import budget_of, spec_of_file
+    from statewise.verification.api import budget_of
     from statewise.verification.verdict import judge
 
+    budget_of(seconds)
     status = 0
     for model in models:
-        budget, path = budget_of(seconds), Path(model)
         try:
-            verdict = judge(spec_of_file(path, automaton, conventions), budget, out / path.stem)
+            with open_model(model) as subject:
+                verdict = judge(subject, budget_of(seconds), out / Path(model).stem)
         except (InputError, OSError) as error:
             status = 2
             print(f"statewise: {describe(error)}", file=sys.stderr)
-            line = {
-                "verdict": "error",
-                "counterexample": None,
-                "certificate": None,
-                "error": describe(error),
-            }
+            line = {"verdict": "error", "counterexample": None, "certificate": None}
+            line["error"] = describe(error)
         else:
             status = max(status, verdict.verdict != "proved")
             line = vars(verdict)
@@ -99,30 +124,27 @@ def check(
     model: options.Model,
     language: options.Language,
     alphabet: options.Alphabet = None,
+    module: options.Module = None,
+    module_args: options.ModuleArgs = None,
     conventions: Conventions = options.USUAL,
 ) -> None:
     """Check a certificate against a model and a language, with no search.
 
     Give the options that verify had. Exits 0 if it holds, and 1 if not.
     """
-    automaton = automaton_for(language, alphabet, conventions)
+    automaton, open_model = opener(language, alphabet, conventions, module, module_args)
 
-    from statewise.verification.api import spec_of_file
-    from statewise.verification.check.certificate import (
-        check_certificate,
-        check_language,
-        read_certificate,
-    )
+    from statewise.verification import verdict
+    from statewise.verification.check.certificate import check_language, read_certificate
     from statewise.verification.check.checker import ProofError
 
     stored = read_certificate(certificate)
     try:
         check_language(stored, automaton)
-        spec = spec_of_file(model, automaton, conventions)
-        check_certificate(stored, spec)
+        with open_model(model) as subject:
+            verdict.check(stored, subject)
     except ProofError as error:
         print(f"{certificate} does not hold: {error}")
         raise Exit(1) from None
-    print(f"{certificate} holds, for {spec.as_read}")
-    print(f"  {model} is right on every string of length 1 or more")
-    print(f"  assumed: {'; '.join(spec.assumptions())}")
+    print(f"{certificate} holds, for {subject.name}")
+    print(f"  {model} is right on every string of length 1 or more\n  {assumed(subject)}")

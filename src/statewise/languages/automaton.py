@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from statewise.support.errors import InputError
 
@@ -33,6 +33,7 @@ class Automaton:
     alphabet: tuple[str, ...]
     transitions: tuple[tuple[int, ...], ...]
     accepting: tuple[bool, ...]
+    classes: tuple[int, ...] | None = None  # of a machine, in which any but 0 counts as accepting
 
     @classmethod
     def explore(
@@ -40,9 +41,13 @@ class Automaton:
         alphabet: Sequence[str],
         start: State,
         step: Callable[[State, str], State | None],
-        accepts: Callable[[State], bool],
+        accepts: Callable[[State], int],
+        machine: bool = False,
     ) -> Self:
-        """Number the reachable states breadth first. A step to None rejects for good."""
+        """Number the reachable states breadth first. A step to None rejects for good.
+
+        In a `machine`, what `accepts` gives is the state's class.
+        """
         states: list[State | None] = [start]
         numbers: dict[State | None, int] = {start: 0}
         transitions = []
@@ -55,29 +60,48 @@ class Automaton:
             if len(states) > MOST_STATES:
                 raise InputError(f"the automaton passes the limit of {MOST_STATES:,} states")
             transitions.append(tuple(numbers[target] for target in targets))
-        accepting = tuple(state is not None and accepts(state) for state in states)
-        return cls(tuple(alphabet), tuple(transitions), accepting)
+        labels = tuple(int(state is not None and accepts(state)) for state in states)
+        return cls(
+            tuple(alphabet),
+            tuple(transitions),
+            tuple(map(bool, labels)),
+            labels if machine else None,
+        )
+
+    @property
+    def labels(self) -> tuple[int, ...]:
+        return self.classes or self.accepting
 
     def minimal(self) -> Self:
         """The smallest automaton of this language. Equal languages give equal results."""
         from automata.fa.dfa import DFA  # slow to import
 
+        # States of different classes must stay apart, so each bit of a class is one more symbol.
+        count, bits = len(self.transitions), range(max(self.labels).bit_length())
+        rows = [
+            dict(zip(self.alphabet, row, strict=True))
+            | {f" {bit}": count + (label >> bit & 1) for bit in bits}
+            for row, label in zip(self.transitions, self.labels, strict=True)
+        ]
+        rows += [dict.fromkeys(rows[0], count), dict.fromkeys(rows[0], count)]
         small = DFA(
-            states=set(range(len(self.accepting))),
-            input_symbols=set(self.alphabet),
-            transitions={
-                state: dict(zip(self.alphabet, row, strict=True))
-                for state, row in enumerate(self.transitions)
-            },
+            states=set(range(count + 2)),
+            input_symbols=set(rows[0]),
+            transitions=dict(enumerate(rows)),
             initial_state=0,
-            final_states={state for state, accepts in enumerate(self.accepting) if accepts},
+            final_states={count + 1},
         ).minify()
-        return self.explore(
-            self.alphabet,
-            small.initial_state,
-            lambda state, symbol: small.transitions[state].get(symbol),
-            small.final_states.__contains__,
-        )
+
+        def label(state: Any) -> int:
+            return sum(
+                (small.transitions[state].get(f" {bit}") in small.final_states) << bit
+                for bit in bits
+            )
+
+        def step(state: Any, symbol: str) -> Any:
+            return small.transitions[state].get(symbol)
+
+        return self.explore(self.alphabet, small.initial_state, step, label, bool(self.classes))
 
     def states_along(self, string: Iterable[int]) -> list[int]:
         """The state after each symbol."""
@@ -87,17 +111,20 @@ class Automaton:
             states.append(state)
         return states
 
-    def accepts(self, string: Iterable[int]) -> bool:
+    def state_after(self, string: Iterable[int]) -> int:
         state = 0
         for symbol in string:
             state = self.transitions[state][symbol]
-        return self.accepting[state]
+        return state
+
+    def accepts(self, string: Iterable[int]) -> bool:
+        return self.accepting[self.state_after(string)]
 
     @cached_property
     def dead(self) -> tuple[bool, ...]:
         """For each state of a minimal automaton: does it reject whatever follows?"""
         return tuple(
-            not self.accepting[state] and set(row) == {state}
+            not (self.classes or self.accepting[state]) and set(row) == {state}
             for state, row in enumerate(self.transitions)
         )
 

@@ -1,15 +1,15 @@
 """Automata in files: our JSON and automata-lib's, Graphviz, and OpenFst's text."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
 
 from statewise.languages.alphabets import in_usual_order
-from statewise.languages.automaton import Automaton, check_alphabet
+from statewise.languages.automaton import MOST_STATES, Automaton, check_alphabet
 from statewise.languages.dot import read_dot, reads_as_itself
 from statewise.languages.transitions import read_att
 from statewise.support.errors import InputError
@@ -21,26 +21,37 @@ class _Stored(BaseModel):
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
     format: Literal["statewise-automaton"] = "statewise-automaton"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 1
     alphabet: list[str]
     start: str
-    accepting: list[str]
+    accepting: list[str] | None = None
+    outputs: dict[str, Annotated[StrictInt, Field(ge=0, lt=MOST_STATES)]] | None = None
     transitions: dict[str, dict[str, str]]
 
     def automaton(self) -> Automaton:
         check_alphabet(self.alphabet)
         targets = [target for row in self.transitions.values() for target in row.values()]
-        for state in self.start, *self.accepting, *targets:
+        if (self.accepting is None) == (self.outputs is None):
+            raise InputError(
+                'it needs either "accepting", or "outputs" with a class for each state'
+            )
+        labels = self.outputs or dict.fromkeys(self.accepting or (), 1)
+        for state in self.start, *labels, *targets:
             if state not in self.transitions:
                 raise InputError(f'the state {state!r} has no entry under "transitions"')
         for state, row in self.transitions.items():
             if strangers := sorted(set(row) - set(self.alphabet)):
                 raise InputError(f"{strangers[0]!r}, in state {state!r}, is not in the alphabet")
+            if self.outputs is not None and (state not in labels or len(row) < len(self.alphabet)):
+                raise InputError(
+                    f"in a machine, the state {state!r} needs a class and every transition"
+                )
         return Automaton.explore(
             self.alphabet,
             self.start,
             lambda state, symbol: self.transitions[state].get(symbol),
-            set(self.accepting).__contains__,
+            lambda state: labels.get(state, 0),
+            self.outputs is not None,
         )
 
 
@@ -87,26 +98,30 @@ def read_automaton(path: Path, known: Collection[str] = ()) -> Automaton:
 
 
 def as_json(automaton: Automaton) -> dict[str, Any]:
+    labels = {f"q{state}": label for state, label in enumerate(automaton.labels)}
     return _Stored(
         alphabet=list(automaton.alphabet),
         start="q0",
-        accepting=[f"q{state}" for state, accepts in enumerate(automaton.accepting) if accepts],
+        version=2 if automaton.classes else 1,
+        accepting=None if automaton.classes else [name for name, label in labels.items() if label],
+        outputs=labels if automaton.classes else None,
         transitions={
             f"q{state}": {
                 symbol: f"q{to}" for symbol, to in zip(automaton.alphabet, row, strict=True)
             }
             for state, row in enumerate(automaton.transitions)
         },
-    ).model_dump()
+    ).model_dump(exclude_none=True)
 
 
-def from_aalpy(dfa: Any, alphabet: Sequence[str]) -> Automaton:
-    """For a DFA whose letters are the indices of `alphabet`."""
+def from_aalpy(machine: Any, like: Automaton) -> Automaton:
+    """For a Moore machine whose letters are the indices of the alphabet of `like`."""
     return Automaton.explore(
-        alphabet,
-        dfa.initial_state,
-        lambda state, symbol: state.transitions[alphabet.index(symbol)],
-        lambda state: bool(state.is_accepting),
+        like.alphabet,
+        machine.initial_state,
+        lambda state, symbol: state.transitions[like.alphabet.index(symbol)],
+        lambda state: state.output,
+        bool(like.classes),
     )
 
 
@@ -125,13 +140,15 @@ def write_automaton(path: Path, automaton: Automaton) -> None:
     if path.suffix.lower() != ".dot":
         write_text(path, _json_text(automaton))
         return
-    from aalpy.automata import Dfa
+    from aalpy.automata import Dfa, MooreMachine
 
     stored = as_json(automaton)
     setup = {
-        state: (state in stored["accepting"], row) for state, row in stored["transitions"].items()
+        state: (label, row)
+        for label, (state, row) in zip(automaton.labels, stored["transitions"].items(), strict=True)
     }
     for symbol in automaton.alphabet:
         if set(symbol) & set('"\\') or "->" in symbol or not reads_as_itself(symbol):
             raise InputError(f"a .dot file cannot hold the symbol {symbol!r}. Use .json")
-    write_text(path, f"{str(Dfa.from_state_setup(setup)).rstrip()}\n// {MARK}\n")
+    drawing = str((MooreMachine if automaton.classes else Dfa).from_state_setup(setup))
+    write_text(path, f"{drawing.rstrip()}\n// {MARK}\n")

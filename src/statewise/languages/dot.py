@@ -104,6 +104,11 @@ def _accepts(output: str) -> bool:
     return _OUTPUTS[word]
 
 
+def _class_of(output: str) -> int:
+    number = output.strip("{} ")
+    return int(number) if re.fullmatch("[0-9]{1,3}", number) else _accepts(output)
+
+
 def read_dot(text: str, known: Collection[str] = ()) -> Automaton:
     """A DFA, a Moore machine or a Mealy machine. A label that is a `known` symbol is not split."""
     nodes = _nodes(text)
@@ -115,13 +120,15 @@ def read_dot(text: str, known: Collection[str] = ()) -> Automaton:
     names = {number: node.name for number, node in nodes.items()}
     if not (marked or moore) and edges and all("/" in label[1:] for _, label, _ in edges):
         return _mealy(edges, start, names, known)
+    labels = dict.fromkeys(marked, 1)
     if moore and not marked:
         outputs = {number: re.split(r"\||\s/\s", node.label) for number, node in nodes.items()}
-        marked = {number for number, parts in outputs.items() if parts[1:] and _accepts(parts[-1])}
+        labels = {number: _class_of(parts[-1]) for number, parts in outputs.items() if parts[1:]}
     elif not marked:
         raise InputError("nothing in it says which states accept. Give those shape=doublecircle")
     moves = ((state, one, to) for state, label, to in edges for one in _symbols(label, known))
-    return automaton_of(moves, start, marked.__contains__, names.__getitem__)
+    machine = max(labels.values()) > 1
+    return automaton_of(moves, start, lambda one: labels.get(one, 0), names.__getitem__, machine)
 
 
 def _mealy(

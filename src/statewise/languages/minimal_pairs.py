@@ -8,7 +8,7 @@ def minimal_pair_of(automaton: Automaton, string: String) -> String | None:
 
     Of those, the one that goes on longest before either string's label is settled for good.
     """
-    moves, accepting = automaton.transitions, automaton.accepting
+    moves, accepting = automaton.transitions, automaton.labels
     own = [0, *automaton.states_along(string)]
     settled = [set(row) == {state} for state, row in enumerate(moves)]
     # Going backward, for each state: the label that the rest gives, and how long it stays open.

@@ -45,7 +45,7 @@ def cycles(automaton: Automaton, state: int, count: int) -> list[String]:
 
 
 def shortest_difference(first: Automaton, second: Automaton) -> String | None:
-    """A shortest string of length 1 or more that just one of the two accepts."""
+    """A shortest string of length 1 or more to which the two give different answers."""
     seen = set()
     queue: deque[tuple[int, int, String]] = deque([(0, 0, ())])
     while queue:
@@ -53,7 +53,7 @@ def shortest_difference(first: Automaton, second: Automaton) -> String | None:
         for symbol, pair in enumerate(
             zip(first.transitions[ours], second.transitions[theirs], strict=True)
         ):
-            if first.accepting[pair[0]] != second.accepting[pair[1]]:
+            if first.labels[pair[0]] != second.labels[pair[1]]:
                 return (*string, symbol)
             if pair not in seen:
                 seen.add(pair)

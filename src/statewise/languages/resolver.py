@@ -50,7 +50,8 @@ def _reordered(language: Language, alphabet: Sequence[str]) -> Language:
         alphabet,
         0,
         lambda state, symbol: old.transitions[state][old.alphabet.index(symbol)],
-        old.accepting.__getitem__,
+        old.labels.__getitem__,
+        bool(old.classes),
     )
     # The language's own near misses are written for its own order of symbols.
     return dataclasses.replace(language, automaton=automaton, near_misses={})

@@ -12,8 +12,9 @@ EMPTY_MOVES = ("ε", "ϵ", "λ", "<eps>", "<epsilon>", "eps", "epsilon", "@0@", 
 def automaton_of(
     moves: Iterable[tuple[State, str, State]],
     start: State,
-    accepts: Callable[[State], bool],
+    accepts: Callable[[State], int],
     name: Callable[[State], str] = str,
+    machine: bool = False,
 ) -> Automaton:
     targets: dict[tuple[State, str], State] = {}
     for state, symbol, target in moves:
@@ -22,7 +23,9 @@ def automaton_of(
                 f"it is not deterministic: {name(state)!r:.40} has two edges for {symbol!r:.40}"
             )
     check_alphabet(alphabet := in_usual_order(symbol for _, symbol in targets))
-    return Automaton.explore(alphabet, start, lambda *move: targets.get(move), accepts)
+    if machine and len(targets) < len(alphabet) * len({start, *targets.values()}):
+        raise InputError("in a machine, each state needs an edge for every symbol")
+    return Automaton.explore(alphabet, start, lambda *move: targets.get(move), accepts, machine)
 
 
 def read_att(text: str) -> Automaton:

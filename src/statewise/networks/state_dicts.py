@@ -21,12 +21,15 @@ _START_NAMES = {
 }
 
 
-class Reading(NamedTuple):
+_FLARE_START = "initial_hidden_state_inputs"
+_ADVICE = "For any other network, name its class with --module"
+
+
+class Found(NamedTuple):
     network: Recogniser
-    encoding: str  # "index", "one-hot" or "embedding"
     assumptions: list[str]
-    guesses: list[str]  # that only the network's own code could confirm
     summary: str
+    tie: int  # the class that a logit of zero means
 
 
 def _checked(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
@@ -55,16 +58,17 @@ def _take_rnn(left: dict[str, Tensor], nonlinearity: str, assumptions: list[str]
     found = [match for name in left if (match := re.fullmatch(r"(.*)weight_hh(_l0)?", name))]
     if len(found) != 1:
         seen = ", ".join(match[0] for match in found) or ", ".join([*left][:8]) or "no tensor"
-        raise InputError(f"expected the weight_hh of one RNN, GRU or LSTM, and found {seen}")
+        raise InputError(
+            f"expected the weight_hh of one RNN, GRU or LSTM, and found {seen}. {_ADVICE}"
+        )
     name, prefix, suffix = found[0][0], found[0][1], found[0][2] or ""
-    if other := [
-        one for one in left if one.startswith(prefix) and re.search("_reverse$|weight_hr", one)
-    ]:
-        raise InputError(f"bidirectional and projected layers are not read: {', '.join(other)}")
+    if other := [one for one in left if one.startswith(prefix) and one.endswith("_reverse")]:
+        raise InputError(f"a bidirectional layer is not read: {', '.join(other)}. {_ADVICE}")
     recurrent, reading = left[name], left.get(f"{prefix}weight_ih{suffix}")
     if reading is None or not reading.ndim == recurrent.ndim == 2 or not reading.numel():
         raise InputError(f"{name} and {prefix}weight_ih{suffix} must both be matrices")
-    rows, hidden = recurrent.shape
+    projection = left.get(f"{prefix}weight_hr_l0", recurrent)
+    rows, hidden = len(recurrent), projection.shape[-1]
     if not hidden or rows % hidden or rows // hidden not in _CELLS:
         raise InputError(f"{name} has shape {[rows, hidden]}, which fits no RNN, GRU or LSTM")
     cell = _CELLS[rows // hidden]
@@ -73,6 +77,8 @@ def _take_rnn(left: dict[str, Tensor], nonlinearity: str, assumptions: list[str]
         "bias": any(f"{prefix}bias_{part}{suffix}" in left for part in ("ih", "hh")),
     }
     kind = FAMILIES[cell].TITLE
+    if projection is not recurrent and len(FAMILIES[cell].STATE) > 1 and len(projection) < hidden:
+        options["proj_size"] = len(projection)
     if not FAMILIES[cell].BIASED:  # it has no gates
         options["nonlinearity"], kind = nonlinearity, f"{kind} with {nonlinearity}"
     elif nonlinearity != "tanh":
@@ -101,14 +107,15 @@ def _bias_of(weight: str) -> str:
 
 
 def _take_head(left: dict[str, Tensor], hidden: int) -> nn.Linear:
-    found = [name for name in _matrices(left, hidden) if len(left[name]) in (1, 2)]
+    found = _matrices(left, hidden)
     biased = [name for name in found if _bias_of(name) in left]  # an embedding has no bias
     found = biased or [name for name in found if not _EMBEDDING.search(name)]
+    found = [name for name in found if len(left[name]) in (1, 2)] * (len(found) > 1) or found
     if len(found) != 1:
         shapes = ", ".join(f"{name} {list(tensor.shape)}" for name, tensor in left.items())
         raise InputError(
-            f"expected one linear head from {hidden} units to 1 or 2 logits, and found "
-            f"{shapes or 'no tensor beside the recurrent layer'}"
+            f"expected one linear head from {hidden} units, and found "
+            f"{shapes or 'no tensor beside the recurrent layer'}. {_ADVICE}"
         )
     [name] = found
     head = nn.Linear(hidden, len(left[name]), bias=_bias_of(name) in left, device="meta")
@@ -126,30 +133,52 @@ def _find_embedding(left: dict[str, Tensor], width: int) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _take_start(left: dict[str, Tensor], rnn: nn.RNNBase, assumptions: list[str]) -> Tensor:
-    parts, size = [], rnn.num_layers * rnn.hidden_size
-    for part in family_of(rnn).STATE:
+def _take_start(left: dict[str, Tensor], rnn: nn.RNNBase, assumptions: list[str]) -> list[Tensor]:
+    parts = []
+    for part, units in zip(
+        family_of(rnn).STATE, (rnn.proj_size or rnn.hidden_size, rnn.hidden_size), strict=False
+    ):
+        zeros = torch.zeros(rnn.num_layers, units, dtype=torch.float32)
         found = [
-            name for name in left if _START_NAMES[part].search(name) and left[name].numel() == size
+            name
+            for name in left
+            if _START_NAMES[part].search(name) and left[name].numel() == zeros.numel()
         ]
-        parts.append(
-            left.pop(found[0]).flatten() if found else torch.zeros(size, dtype=torch.float32)
-        )
+        parts.append(left.pop(found[0]).reshape(zeros.shape) if found else zeros)
         assumptions.append(f"the {part} state starts at {found[0] if found else 'zero'}")
-    return torch.cat(parts)
+    return parts
 
 
-def read_network(tensors: Mapping[str, Tensor], tokens: int, nonlinearity: str = "tanh") -> Reading:
+def _from_flare(left: dict[str, Tensor], tokens: int, predicts: bool) -> dict[str, Tensor]:
+    """Its start passes through tanh, and it may have heads and an input for other tasks."""
+    heads = ["next_symbols_head", "language_modeling_head"] if predicts else ["recognition_head"]
+    head = next((one for one in heads if any(one in name for name in left)), heads[0])
+    plain = {}
+    for name, tensor in left.items():
+        if name.endswith(_FLARE_START):
+            plain["tanh.h0"] = tensor.double().tanh().float()
+        elif name.endswith("embeddings"):
+            plain["embeddings.weight"] = tensor[: tokens if len(tensor) == tokens + 1 else None]
+        elif head in name or not re.search(
+            "(recognition|next_symbols|language_modeling)_head", name
+        ):
+            plain[name] = tensor
+    return plain
+
+
+def read_network(
+    tensors: Mapping[str, Tensor], tokens: int, nonlinearity: str = "tanh", predicts: bool = False
+) -> Found:
     """`tokens` is the number of different inputs that the network should be able to read."""
-    left = _checked(tensors)
+    left, flare = _checked(tensors), any(name.endswith(_FLARE_START) for name in tensors)
+    left = _from_flare(left, tokens, predicts) if flare else left
     assumptions: list[str] = []
-    guesses = []
     rnn = _take_rnn(left, nonlinearity, assumptions)
-    head = _take_head(left, rnn.hidden_size)
+    head = _take_head(left, rnn.proj_size or rnn.hidden_size)
     start = _take_start(left, rnn, assumptions)
     if embedding := _find_embedding(left, rnn.input_size):
         encoding, inputs, source = "embedding", left.pop(embedding), f"{embedding} has"
-        guesses.append(
+        assumptions.append(
             f"{embedding} is an embedding with a row for each input and no max_norm, and not a "
             "Linear without a bias"
         )
@@ -158,7 +187,9 @@ def read_network(tensors: Mapping[str, Tensor], tokens: int, nonlinearity: str =
     else:
         encoding, inputs, source = "one-hot", torch.eye(rnn.input_size), "the network has"
     if left:
-        raise InputError(f"these tensors have no place in a recogniser: {', '.join(left)}")
+        raise InputError(
+            f"these tensors have no place in a recogniser: {', '.join(left)}. {_ADVICE}"
+        )
     if len(inputs) != tokens:
         raise InputError(
             f"{source} {len(inputs)} inputs, which does not fit {tokens} symbols. If some are "
@@ -167,5 +198,5 @@ def read_network(tensors: Mapping[str, Tensor], tokens: int, nonlinearity: str =
     if any(tensor.dtype != torch.float32 for tensor in tensors.values()):
         assumptions.append("the weights are converted to float32")
     summary = f"{assumptions[0]}, {f'embedding {embedding}' if embedding else f'{encoding} inputs'}"
-    network = Recogniser(inputs.float(), rnn, head, start)
-    return Reading(network, encoding, assumptions, guesses, summary)
+    network = Recogniser(inputs.float(), rnn, head, start, squashed_start=flare)
+    return Found(network, assumptions, "FLaRe's " * flare + summary, int(flare))

@@ -5,6 +5,7 @@ parts are the hidden state and any others that its family has. `advance` and `si
 take a batch, which comes first in `read` and just before the units in a state.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -44,6 +45,23 @@ def signals(rnn: nn.RNNBase, read: Tensor, start: Tensor) -> dict[str, Tensor]:
     return {name: torch.cat([one[name] for one in found], dim=-1) for name in found[0]}
 
 
+def strongest_unit(
+    output: Callable[[Any], Any], own: Any, other: Any, masks: Any
+) -> tuple[int, float] | None:
+    """The mask under which the twin's state moves the output farthest towards the twin's."""
+
+    def centred(state: Any) -> Any:
+        logits = output(state)
+        return logits - logits.mean() * (len(logits) > 1)  # softmax ignores a common shift
+
+    usual = centred(own)
+    if (gap := centred(other) - usual).norm() < 1e-4:
+        return None
+    shares = torch.stack([(centred(other.where(mask, own)) - usual) @ gap for mask in masks])
+    share, unit = (shares / (gap @ gap)).max(dim=0)
+    return int(unit), float(share)
+
+
 @torch.no_grad()
 def carrier(
     rnn: nn.RNNBase, head: nn.Module, start: Tensor, read: Tensor, twin: Tensor
@@ -58,19 +76,13 @@ def carrier(
         return None
     cut = (differences[-1] + len(read)) // 2 + 1
 
-    def output(state: Tensor) -> Tensor:
-        last = advance(rnn, read[cut:], state) if cut < len(read) else state
-        logits: Tensor = head(last[0, -1])
-        return logits - logits.mean() * (len(logits) > 1)  # softmax ignores a common shift
+    def output(state: Tensor) -> Any:
+        return head((advance(rnn, read[cut:], state) if cut < len(read) else state)[0, -1])
 
     own, other = (advance(rnn, string[:cut], start) for string in (read, twin))
-    usual = output(own)
-    if (gap := output(other) - usual).norm() < 1e-4:
-        return None
     masks = torch.eye(own[0].numel(), dtype=torch.bool).view(-1, *own[0].shape)
-    shares = torch.stack([(output(other.where(mask, own)) - usual) @ gap for mask in masks])
-    share, unit = (shares / (gap @ gap)).max(dim=0)
-    return {"unit": int(unit), "share": float(share), "from": differences[0]}
+    found = strongest_unit(output, own, other, masks)
+    return found and {"unit": found[0], "share": found[1], "from": differences[0]}
 
 
 def trace(

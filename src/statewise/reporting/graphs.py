@@ -81,7 +81,10 @@ def loop(axes: Axes, place: Any, outward: Any, label: str, size: float = 9.5) ->
 def draw_automaton(axes: Axes, automaton: Mapping[str, Any]) -> bool:
     """`automaton` has an alphabet, transitions and accepting. Says if a dead state was left out."""
     accepting, rows = automaton["accepting"], list(enumerate(automaton["transitions"]))
-    dead = {one for one, row in rows if one and not accepting[one] and set(row) == {one}}
+    classes = automaton.get("classes")
+    dead = {
+        one for one, row in rows if one and not (classes or accepting[one]) and set(row) == {one}
+    }
     labels = defaultdict(list)
     for source, row in rows:
         for symbol, target in zip(automaton["alphabet"], row, strict=True):
@@ -108,7 +111,9 @@ def draw_automaton(axes: Axes, automaton: Mapping[str, Any]) -> bool:
         return options[(options @ np.transpose(taken)).max(axis=1).argmin()]
 
     for one, place in places.items():
-        state(axes, place, str(one), accepting[one], size)
+        state(
+            axes, place, str(classes[one] if classes else one), accepting[one] and not classes, size
+        )
     for (source, target), symbols in labels.items():
         if source == target:
             loop(axes, places[source], away(source), " ".join(symbols), size)

@@ -10,7 +10,6 @@ from matplotlib.ticker import MaxNLocator
 from statewise.reporting import drawing
 
 LABELLED_SYMBOLS = 80
-_SIGNED = ("add gate", "cell state", "hidden state")
 
 
 def carrier_in_words(trace: dict[str, Any]) -> str:
@@ -28,7 +27,7 @@ def heat_maps(trace: dict[str, Any]) -> Figure:
     symbols, signals = trace["symbols"], trace["signals"]
     figure, axes = drawing.panels(len(signals), height=0.9 + 1.15 * len(signals), sharex=True)
     for [panel], (name, rows) in zip(axes, signals.items(), strict=True):
-        values, signed = np.array(rows, float), name in _SIGNED
+        values, signed = np.array(rows, float), name == "add gate" or not name.endswith(" gate")
         top = float(np.fmax.reduce(abs(values), axis=None, initial=1))
         image = panel.imshow(
             values,

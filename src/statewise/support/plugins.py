@@ -37,10 +37,7 @@ class Plugins(Mapping[str, Any]):
             return self._pick(importlib.import_module(f"{self._package}.{self.file(name).stem}"))
         if not (self._users and ":" in name):
             raise KeyError(name)
-        found = _users_module(self.file(name).resolve())
-        if not hasattr(found, attribute := name.rpartition(":")[2]):
-            raise InputError(f"{self.file(name)} has nothing called {attribute}")
-        return getattr(found, attribute)
+        return users_object(name)
 
     def file(self, name: str) -> Path:
         path, colon, _ = name.rpartition(":")
@@ -65,3 +62,19 @@ def _users_module(path: Path) -> Any:
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def users_object(name: str) -> Any:
+    """Run the file of `file.py:Name`, and return what it calls so."""
+    file, _, attribute = name.rpartition(":")
+    if not file.endswith(".py") or not Path(file).is_file():
+        raise InputError(f"{name} must be file.py:Name, with a file that exists")
+    try:
+        found = _users_module(Path(file).resolve())
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"{file} does not import: {type(error).__name__}: {error!s:.300}"
+        ) from error
+    if not hasattr(found, attribute):
+        raise InputError(f"{file} has nothing called {attribute}")
+    return getattr(found, attribute)

@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class OutOfBudgetError(Exception):
@@ -32,6 +34,16 @@ class Budget:
         part = Budget(min(steps, share * self.steps_left), share * self.seconds_left)
         part._parent = self
         return part
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        started = time.monotonic()
+        yield
+        self.deadline += time.monotonic() - started
+
+    @property
+    def whole(self) -> "Budget":
+        return self._parent.whole if self._parent else self
 
     @property
     def steps_left(self) -> float:

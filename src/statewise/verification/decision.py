@@ -1,4 +1,4 @@
-"""Decide a spec: let the searches for a counterexample and for a proof take turns."""
+"""Decide: let the searches for a counterexample and for a proof take turns."""
 
 import itertools
 from typing import NamedTuple

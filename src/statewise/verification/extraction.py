@@ -1,4 +1,4 @@
-"""Learn the automaton that a recogniser behaves as.
+"""Learn the automaton or the Moore machine that a network behaves as.
 
 AALpy's Kearns-Vazirani learner proposes automata. The search for counterexamples, pointed at
 each proposal in place of the language, finds where the recogniser departs from it.
@@ -17,10 +17,11 @@ from statewise.languages.automaton import Automaton, String
 from statewise.languages.automaton_files import from_aalpy
 from statewise.languages.paths import shortest_difference
 from statewise.networks.arithmetic import fixed_arithmetic
+from statewise.support.errors import InputError
 from statewise.verification.budget import Budget, OutOfBudgetError
-from statewise.verification.check.specification import Specification
 from statewise.verification.decision import FIRST_TURN, GROWTH, SHRINKING
-from statewise.verification.refute.refuters import Accepts, QueryRefuter, Refuter, StateRefuter
+from statewise.verification.refute.refuters import Refuter, refuter_of
+from statewise.verification.subject import NoAnswerError, Subject
 
 MOST_STATES = 64
 LONGEST_DEPARTURE = 1000  # to fit a longer one would take a state for nearly every symbol
@@ -41,25 +42,25 @@ class _NoFitError(Exception):
 class _Queries(SUL):  # type: ignore[misc]
     """The learner reads only the last answer of a query, so one pass gives it."""
 
-    def __init__(self, accepts: Accepts, empty: bool, budget: Budget) -> None:
+    def __init__(self, answers: Callable[[String], int | None], empty: int, budget: Budget) -> None:
         super().__init__()
 
         @functools.cache
-        def answer(string: String) -> bool:
+        def answer(string: String) -> int:
             budget.spend(80 + 5 * len(string))
-            if (found := accepts(string) if string else empty) is None:  # NaN
+            if (found := answers(string) if string else empty) is None:  # NaN, or a tie
                 raise _NoFitError
             return found
 
         self._answer = answer
 
-    def query(self, word: String) -> list[bool]:
+    def query(self, word: String) -> list[int]:
         return [self._answer(tuple(word))]
 
     def pre(self) -> None:
         self._read: String = ()
 
-    def step(self, letter: int) -> bool:
+    def step(self, letter: int) -> int:
         self._read += (letter,)
         return self._answer(self._read)
 
@@ -86,7 +87,7 @@ class _Departures(Oracle):  # type: ignore[misc]
 
     def _find(self, refuter: Refuter) -> String | None:
         # A recogniser that is nearly right departs from a poor proposal where the language does.
-        hint = shortest_difference(refuter.automaton, self._language)
+        hint = shortest_difference(refuter.spec.automaton, self._language)
         if hint and refuter.replays(hint):
             return hint
         for effort in range(EFFORTS):
@@ -100,7 +101,7 @@ class _Departures(Oracle):  # type: ignore[misc]
     def find_cex(self, hypothesis: Any) -> String | None:
         if hypothesis.size > self._limit:
             raise _NoFitError
-        self.proposal = from_aalpy(hypothesis, self._language.alphabet).minimal()
+        self.proposal = from_aalpy(hypothesis, self._language).minimal()
         self.departure = None
         self.departure = self._find(self._refuter_of(self.proposal))
         if self.departure and len(self.departure) > LONGEST_DEPARTURE:
@@ -110,28 +111,27 @@ class _Departures(Oracle):  # type: ignore[misc]
 
 @fixed_arithmetic()
 @np.errstate(all="ignore")
-def extract(
-    recogniser: Specification | Accepts,
-    language: Automaton,
-    budget: Budget,
-    most_states: int = MOST_STATES,
-) -> Extraction:
+def extract(subject: Subject, budget: Budget, most_states: int = MOST_STATES) -> Extraction:
     """The empty string is outside every verdict, so it takes the language's answer."""
+    spec, language = subject.spec, subject.spec.automaton
+    if spec.predicts:
+        raise InputError("extract learns a recogniser or a machine, and not a language model")
+    with budget.paused():
+        refuter_of(subject, spec)
 
-    def refuter_of(proposal: Automaton) -> Refuter:
-        if isinstance(recogniser, Specification):
-            return StateRefuter(dataclasses.replace(recogniser, automaton=proposal))
-        return QueryRefuter(proposal, recogniser)
+    def against(proposal: Automaton) -> Refuter:
+        return refuter_of(subject, dataclasses.replace(spec, automaton=proposal))
 
-    accepts = recogniser.accepts if isinstance(recogniser, Specification) else recogniser
-    queries = _Queries(accepts, language.accepting[0], budget)
-    oracle = _Departures(language, queries, refuter_of, most_states, budget)
+    queries = _Queries(
+        lambda string: spec.answer(subject.after(string)), language.labels[0], budget
+    )
+    oracle = _Departures(language, queries, against, most_states, budget)
     try:
         run_KV(
-            oracle.alphabet, queries, oracle, "dfa", cache_and_non_det_check=False, print_level=0
+            oracle.alphabet, queries, oracle, "moore", cache_and_non_det_check=False, print_level=0
         )
         fits = True
-    except (OutOfBudgetError, _NoFitError):
+    except (NoAnswerError, OutOfBudgetError, _NoFitError):
         fits = False
     return Extraction(
         oracle.proposal, fits, oracle.departure, shortest_difference(oracle.proposal, language)

@@ -1,33 +1,34 @@
 """A verdict, with all that a user needs to read it rightly."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from statewise.languages.automaton import Automaton, String
+from statewise.languages.automaton import String
 from statewise.languages.sampling import Sampler
 from statewise.networks.arithmetic import fixed_arithmetic
-from statewise.support.errors import InputError
 from statewise.verification.budget import Budget
-from statewise.verification.check import dynamics
-from statewise.verification.check.certificate import subject_digest, write_certificate
-from statewise.verification.check.specification import Specification
-from statewise.verification.decision import decide
-from statewise.verification.prove.prover import Prover
-from statewise.verification.refute.refuters import (
-    Accepts,
-    ModuleRefuter,
-    Original,
-    QueryRefuter,
-    Refuter,
-    StateRefuter,
+from statewise.verification.check.certificate import (
+    Certificate,
+    check_certificate,
+    write_certificate,
 )
+from statewise.verification.check.checker import ProofError
+from statewise.verification.check.dynamics import too_large
+from statewise.verification.decision import SHRINKING, decide
+from statewise.verification.prove.prover import Prover
+from statewise.verification.refute import probes
+from statewise.verification.refute.query_search import QuerySearch
+from statewise.verification.refute.refuters import Refuter, refuter_of
+from statewise.verification.subject import NoAnswerError, Subject
 
 NAN = "Its output on that string is NaN, which is a wrong answer."
 NEAR_CHANCE, NEARLY_ALWAYS_WRONG = 0.7, 0.1
 SHORT_LENGTHS, STRINGS_A_LENGTH = 4, 8
+FIRST_QUERIES = 30_000  # steps; code that is plainly wrong need not be read
 
 
 @dataclass(frozen=True)
@@ -44,87 +45,132 @@ class Verdict:
     notes: list[str] = field(default_factory=list)
     subject: str = ""  # what the verdict is about
     reason: str | None = None  # why it is unknown
+    mistake: str | None = None  # what it does on the counterexample
 
 
-def check_seconds(seconds: float) -> None:
-    if not 0 < seconds < 1e7:
-        raise InputError(f"the time limit must be a positive number of seconds, not {seconds}")
-
-
-def _misreading(automaton: Automaton, accepts: Accepts) -> list[str]:
+def _misreading(subject: Subject) -> list[str]:
     """Judge it on the shortest members and non-members, with equal weight on each class."""
-    shares, rng, longest = [], np.random.default_rng(0), min(len(automaton.accepting) + 8, 100)
-    for member in True, False:
+    spec, automaton, rng = subject.spec, subject.spec.automaton, np.random.default_rng(0)
+    shares, longest = [], min(len(automaton.accepting) + 8, 100)
+    for member in [True] if spec.predicts else [True, False]:
         sampler = Sampler(automaton, member, longest)
         lengths = [n for n in range(1, longest + 1) if sampler.has(n)][:SHORT_LENGTHS]
-        strings = {one for n in lengths for one in sampler.draw(n, STRINGS_A_LENGTH, rng)}
-        if strings:
-            shares.append(np.mean([accepts(string) == member for string in strings]))
-    accuracy = np.mean(shares)
-    if accuracy <= NEARLY_ALWAYS_WRONG:
+        right: list[bool] = []
+        for strings in (list(set(sampler.draw(n, STRINGS_A_LENGTH, rng))) for n in lengths):
+            with suppress(NoAnswerError):
+                logits = subject.logits(spec.tokens(strings))[:, -1]
+                right += list(spec.margins(logits, list(map(automaton.state_after, strings))) > 0)
+        shares += [np.mean(right)] if right else []
+    if (accuracy := np.mean(shares or np.ones(1))) > NEAR_CHANCE:
+        return []
+    advice = "Unless it is untrained, check --inputs, --start, --end and --nonlinearity."
+    if accuracy <= NEARLY_ALWAYS_WRONG and not (spec.predicts or automaton.classes):
         advice = (
             "Does the other class accept (--accept-class), or are the symbols in another order?"
         )
-    elif accuracy <= NEAR_CHANCE:
-        advice = "Unless it is untrained, check --inputs, --start, --end and --nonlinearity."
-    else:
-        return []
     return [f"It is right on {accuracy:.0%} of short strings, so it was probably misread. {advice}"]
 
 
-def _refuted(verdict: Verdict, automaton: Automaton, string: String, accepts: Accepts) -> Verdict:
+def behaviour(subject: Subject, string: String) -> str:
+    """What it does on the string, in words that the string itself completes."""
+    spec, logits, state = (
+        subject.spec,
+        subject.after(string),
+        subject.spec.automaton.state_after(string),
+    )
+    rightly = "rightly" if spec.margins(logits, state) > 0 else "wrongly"
+    if np.isnan(logits).any():
+        return "wrongly gives NaN for"
+    if spec.predicts and rightly == "wrongly":
+        legal = spec.wanted[state] > 0
+        weakest, rival = (
+            int(np.where(legal, logits, np.inf).argmin()),
+            int(np.where(legal, -np.inf, logits).argmax()),
+        )
+        return f"wrongly puts {spec.columns[rival]} no lower than {spec.columns[weakest]} after"
+    if spec.predicts:
+        return "rightly predicts what may follow"
+    if (answer := spec.answer(logits)) is None:
+        return "wrongly gives no one answer for"
+    if classes := spec.automaton.classes:
+        instead = f", and not {classes[state]}," * (rightly == "wrongly")
+        return f"{rightly} gives class {answer}{instead} for"
+    return f"{rightly} {'accepts' if answer else 'rejects'}"
+
+
+def _refuted(verdict: Verdict, subject: Subject, string: String) -> Verdict:
+    automaton, mistake = subject.spec.automaton, behaviour(subject, string)
     return replace(
         verdict,
         verdict="refuted",
         counterexample=[automaton.alphabet[symbol] for symbol in string],
-        counterexample_in_language=automaton.accepts(string),
-        notes=[NAN] * (accepts(string) is None) + _misreading(automaton, accepts),
+        counterexample_in_language=None if automaton.classes else automaton.accepts(string),
+        notes=[NAN] * ("NaN" in mistake) + _misreading(subject),
+        mistake=mistake,
     )
 
 
-def _unproved(verdict: Verdict, doubt: str | None, refuter: Refuter) -> Verdict:
-    notes = [doubt and f"No proof was attempted: {doubt}.", refuter.unanswered]
-    reason = doubt or "the search ran out of time, or found no regions that close"
-    return replace(verdict, reason=reason, notes=list(filter(None, notes)))
+def _shortest_wrong(subject: Subject) -> String | None:
+    """A reading covers two tokens or more, so what is shorter is tried. Raises NoAnswerError."""
+    automaton = subject.spec.automaton
+    strings = [()] * subject.spec.judges_empty + probes.all_short(
+        automaton, len(automaton.alphabet)
+    )
+    tried = strings if subject.is_code else strings[: subject.spec.judges_empty]
+    return next((string for string in tried if subject.margin(string) <= 0), None)
+
+
+def _unknown(subject: Subject) -> Verdict:
+    spec, empty = subject.spec, None
+    if not (spec.predicts or spec.automaton.classes):
+        with suppress(NoAnswerError):
+            logits = subject.after_nothing()
+            empty = None if logits is None else spec.answer(logits)
+    assumptions = [*subject.assumptions, *spec.assumptions()]
+    accepts = None if empty is None else bool(empty)
+    return Verdict("unknown", accepts_empty=accepts, assumptions=assumptions, subject=subject.name)
 
 
 @fixed_arithmetic()
 @np.errstate(all="ignore")
-def judge(
-    spec: Specification,
-    budget: Budget,
-    certificate_stem: Path,
-    prove: bool = True,
-    original: Original | None = None,
-) -> Verdict:
+def judge(subject: Subject, budget: Budget, certificate_stem: Path, prove: bool = True) -> Verdict:
     """A certificate goes to `certificate_stem`, with a digest of its subject and .json added."""
-    automaton, accepts = spec.automaton, original.accepts if original else spec.accepts
-    common = Verdict(
-        "unknown",
-        subject="the module" if original else spec.as_read,
-        accepts_empty=spec.accepts(()),
-        assumptions=spec.assumptions(),
+    spec, verdict, doubt = subject.spec, _unknown(subject), None
+    try:
+        if (string := _shortest_wrong(subject)) is not None:
+            return _refuted(verdict, subject, string)
+    except NoAnswerError as error:
+        doubt = str(error)
+    queries = QuerySearch(spec, subject) if subject.is_code else None
+    first = Refuter(subject, spec, None, queries)
+    if string := first.search(0, budget.part(FIRST_QUERIES, share=0.2)):
+        return _refuted(verdict, subject, first.shrink(string, budget.part(SHRINKING)))
+
+    with budget.paused():  # the first reading on a machine imports and compiles
+        graph, refuter = subject.reading.graph, refuter_of(subject, spec, queries)
+    doubt = subject.reading.doubt or doubt or (too_large(graph) if graph else None)
+    string, proof = decide(
+        refuter, Prover(spec, graph) if graph and prove and not doubt else None, budget
     )
-    doubt = None if dynamics.can_take(spec.network) else dynamics.LIMITS
-    refuter: Refuter = StateRefuter(spec, accepts)
-    if original and original.doubt:
-        doubt, refuter = doubt or original.doubt, ModuleRefuter(spec, original)
-    elif original:  # its forward was read from length 2 up
-        singles = [(symbol,) for symbol in range(len(automaton.alphabet))]
-        if single := next(filter(refuter.replays, singles), None):
-            return _refuted(common, automaton, single, accepts)
-    string, proof = decide(refuter, Prover(spec) if prove and not doubt else None, budget)
     if string:
-        return _refuted(common, automaton, string, accepts)
-    if proof:
-        path = Path(f"{certificate_stem}-{subject_digest(spec)}.json")
-        write_certificate(path, spec, proof)
-        return replace(common, verdict="proved", certificate=path, regions=len(proof.trees))
-    return _unproved(common, doubt, refuter)
+        return _refuted(verdict, subject, string)
+    if graph and proof:
+        path = write_certificate(certificate_stem, spec, graph, proof)
+        return replace(verdict, verdict="proved", certificate=path, regions=len(proof.trees))
+    if queries and queries.limit:
+        doubt = f"{queries.limit}; and {doubt}" if doubt else queries.limit
+    reason = doubt or "the search ran out of time, or found no regions that close"
+    return replace(
+        verdict, reason=reason, notes=[f"No proof was attempted: {doubt}."] * bool(doubt)
+    )
 
 
-def judge_by_queries(automaton: Automaton, accepts: Accepts, budget: Budget) -> Verdict:
-    refuter, common = QueryRefuter(automaton, accepts), Verdict("unknown", subject="the function")
-    if string := decide(refuter, None, budget).counterexample:
-        return _refuted(common, automaton, string, accepts)
-    return _unproved(common, "a function shows no weights", refuter)
+@fixed_arithmetic()
+@np.errstate(all="ignore")
+def check(certificate: Certificate, subject: Subject) -> None:
+    """Return if it holds for this very network, and raise ProofError if not."""
+    if not subject.reading.graph:
+        raise ProofError(f"no proof covers this network: {subject.reading.doubt}")
+    check_certificate(certificate, subject.spec, subject.reading.graph, subject.network)
+    if _shortest_wrong(subject) is not None:
+        raise ProofError("the network is wrong on a string of one symbol")

@@ -2,28 +2,29 @@ import copy
 import dataclasses
 
 import pytest
-from networks_by_hand import drifting, spec_of
+from networks_by_hand import drifting, subject_of
 
 from statewise.experiments.handset.run import handset_network
 from statewise.verification.budget import Budget
-from statewise.verification.check.certificate import check_certificate, read_certificate
+from statewise.verification.check.certificate import read_certificate
 from statewise.verification.check.checker import ProofError
-from statewise.verification.verdict import judge
+from statewise.verification.subject import subject_of_tensors
+from statewise.verification.verdict import check, judge
 
 TENSORS = handset_network().state_dict()
-QUESTION = spec_of(TENSORS)
+SUBJECT = subject_of(TENSORS)
 
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     return read_certificate(
-        judge(QUESTION, Budget(1e6), tmp_path_factory.mktemp("proof") / "unit").certificate
+        judge(SUBJECT, Budget(1e6), tmp_path_factory.mktemp("proof") / "unit").certificate
     )
 
 
 @pytest.fixture
 def certificate(original):
-    check_certificate(original, QUESTION)
+    check(original, SUBJECT)
     return copy.deepcopy(original)
 
 
@@ -31,7 +32,7 @@ def test_every_region_is_needed(original):
     for index in range(len(original["regions"])):
         regions = original["regions"][:index] + original["regions"][index + 1 :]
         with pytest.raises(ProofError):
-            check_certificate(original | {"regions": regions}, QUESTION)
+            check(original | {"regions": regions}, SUBJECT)
 
 
 @pytest.mark.parametrize(
@@ -60,35 +61,35 @@ def test_every_region_is_needed(original):
 def test_an_altered_region_fails(certificate, region, changes, message):
     certificate["regions"][region] |= changes
     with pytest.raises(ProofError, match=message):
-        check_certificate(certificate, QUESTION)
+        check(certificate, SUBJECT)
 
 
 @pytest.mark.parametrize("regions", [[], None, {}, [[]]])
 def test_no_regions_prove_nothing(certificate, regions):
     with pytest.raises(ProofError):
-        check_certificate(certificate | {"regions": regions}, QUESTION)
+        check(certificate | {"regions": regions}, SUBJECT)
 
 
 @pytest.mark.parametrize(
-    ("spec", "message"),
+    ("subject", "message"),
     [
-        (spec_of(TENSORS | {"head.bias": TENSORS["head.bias"] + 1e-6}), "other weights"),
-        (spec_of(drifting(1e-4)), "other weights"),
-        (spec_of(TENSORS, "tomita-5"), "another language"),
-        (spec_of(TENSORS, accept_class=0), "it assumes"),
-        (spec_of(TENSORS, inputs=("1", "0")), "it assumes"),
+        (subject_of(TENSORS | {"head.bias": TENSORS["head.bias"] + 1e-6}), "other weights"),
+        (subject_of(drifting(1e-4)), "other weights"),
+        (subject_of(TENSORS, "tomita-5"), "another language"),
+        (subject_of(TENSORS, accept_class=0), "it assumes"),
+        (subject_of(TENSORS, inputs=("1", "0")), "it assumes"),
     ],
 )
-def test_it_holds_for_nothing_else(certificate, spec, message):
+def test_it_holds_for_nothing_else(certificate, subject, message):
     with pytest.raises(ProofError, match=message):
-        check_certificate(certificate, spec)
+        check(certificate, subject)
 
 
 def test_forging_its_subject_does_not_help(certificate):
-    other = spec_of(TENSORS | {"rnn.weight_hh_l0": TENSORS["rnn.weight_hh_l0"] / 2})
+    other = subject_of(TENSORS | {"rnn.weight_hh_l0": TENSORS["rnn.weight_hh_l0"] / 2})
     with pytest.raises(ProofError, match=r"may be wrong|not inside"):
-        check_certificate(certificate | {"network_sha256": other.network.digest()}, other)
-    flipped = dataclasses.replace(QUESTION.automaton, accepting=(True, False))
+        check(certificate | {"network_sha256": other.graph.digest()}, other)
+    flipped = dataclasses.replace(SUBJECT.spec.automaton, accepting=(True, False))
     certificate["language"]["accepting"] = [True, False]
     with pytest.raises(ProofError, match="may be wrong"):
-        check_certificate(certificate, dataclasses.replace(QUESTION, automaton=flipped))
+        check(certificate, subject_of_tensors(TENSORS, flipped, SUBJECT.spec.conventions))

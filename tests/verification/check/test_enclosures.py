@@ -7,14 +7,19 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from networks_by_hand import CELLS, random_spec
+from networks_by_hand import CELLS, random_subject, stepped
 from scipy.special import expit
 
-from statewise.verification.check import enclosure
-from statewise.verification.check.cells import dynamics_of
+from statewise.verification.check import bounds, enclosure
+from statewise.verification.check.dynamics import Dynamics
 from statewise.verification.check.enclosure import SQUASH_ERROR, Enclosure
 
 POINTS = 200
+ACCEPTING, REJECTING = np.array([0]), np.array([1])
+
+
+def dynamics_of(subject):
+    return Dynamics(subject.graph, np.array([[-1, 1], [1, -1]], np.int8))
 
 
 def shuffled_step(network, token, states, rng):
@@ -56,11 +61,10 @@ def shuffled_step(network, token, states, rng):
     cell_width=st.sampled_from([0, 0, 5, 1e6]),
 )
 def test_runs_stay_inside_both_descriptions(cell, seed, hidden, scale, radius, cell_width):
-    network, rng = random_spec(cell, seed, hidden, scale).network, np.random.default_rng(seed)
-    dynamics, exact = dynamics_of(network), copy.deepcopy(network)
-    exact.inputs, exact.start = exact.inputs.double(), exact.start.double()
+    subject, rng = random_subject(cell, seed, hidden, scale), np.random.default_rng(seed)
+    dynamics, network, exact = dynamics_of(subject), subject.network, copy.deepcopy(subject.network)
     exact.rnn.double(), exact.head.double()
-    centre = rng.uniform(-0.5, 0.5, len(network.start))
+    centre = rng.uniform(-0.5, 0.5, len(dynamics.start))
     low, high = (np.float32(centre + side * radius).astype(float) for side in (-1, 1))
     high[hidden:] = np.float32(high[hidden:] + cell_width)
     shares = np.where(
@@ -74,34 +78,34 @@ def test_runs_stay_inside_both_descriptions(cell, seed, hidden, scale, radius, c
 
     runs = [torch.tensor(points), torch.tensor(points).float(), torch.tensor(points).float()]
     for token in rng.integers(2, size=6):
-        state, tokens = dynamics.step(state, np.array([token])), np.full((1, POINTS), token)
-        scores, runs[1] = network.run(tokens, runs[1])
-        runs[0] = exact.run(tokens, runs[0])[1]
+        rejects = dynamics.step(state, np.array([token]), REJECTING)[1]
+        state, accepts = dynamics.step(state, np.array([token]), ACCEPTING)
+        scores, runs[1] = stepped(network, [token] * POINTS, runs[1])
+        runs[0] = stepped(exact, [token] * POINTS, runs[0])[1]
         runs[2] = torch.from_numpy(shuffled_step(network, token, runs[2], rng))
         # The first block of terms belongs to the box, and its symbols are known for each point.
         own, others = state.terms[0, :, : len(low)], abs(state.terms[0, :, len(low) :]).sum(axis=1)
         for values in (run.numpy() for run in runs):
             assert ((state.low <= values) & (values <= state.high)).all()
             assert (abs(values - state.centre - symbols @ own.T) <= others + state.slack).all()
-        for sign in 1, -1:
-            if dynamics.answers_rightly(state, np.array([sign]))[0]:
-                assert (scores * sign > 0).all()
+        assert not (accepts and (scores <= 0).any())
+        assert not (rejects and (scores >= 0).any())
 
 
 def test_a_point_stays_nearly_a_point():
     """An enclosure that held everything would pass the test above."""
     for cell in CELLS:
-        dynamics = dynamics_of(random_spec(cell, 0, 4, 1).network)
+        dynamics = dynamics_of(random_subject(cell, 0, 4, 1))
         state = Enclosure.box(dynamics.start[None], dynamics.start[None])
         for token in [0, 1] * 20:
-            state = dynamics.step(state, np.array([token]))
+            state, _ = dynamics.step(state, np.array([token]), ACCEPTING)
         assert 0 < (state.high - state.low).max() < 1e-4
 
 
 def test_terms_cancel_where_intervals_would_add():
     x = Enclosure.box(np.array([[-1.0]]), np.array([[1.0]]))
     minus = enclosure.linear(x, np.array([[-1.0]]), np.zeros(1), np.zeros(1))
-    assert enclosure.add(x, minus).size < 1e-6
+    assert bounds.add(x, minus).size < 1e-6
 
 
 @pytest.mark.parametrize("batch", [1, 64])
@@ -125,7 +129,8 @@ def test_pytorchs_own_sigmoid_and_tanh_keep_to_the_assumed_bound(batch):
 
 
 def test_a_sum_that_might_overflow_proves_nothing():
-    dynamics = dynamics_of(random_spec("relu", 0, 2, 1e20).network)
+    dynamics = dynamics_of(random_subject("relu", 0, 2, 1e20))
     with np.errstate(all="ignore"):
-        state = dynamics.step(Enclosure.box(*[np.full((1, 2), 1e19)] * 2), np.array([0]))
-        assert not any(dynamics.answers_rightly(state, np.array([sign]))[0] for sign in (1, -1))
+        state = Enclosure.box(*[np.full((1, 2), 1e19)] * 2)
+        for duty in ACCEPTING, REJECTING:
+            assert not dynamics.step(state, np.array([0]), duty)[1]

@@ -110,6 +110,8 @@ RIGHT = {
     "masked": Parity(masked),
     "tutorial": Parity(as_the_tutorial, False),
     "extras": Parity(with_extras),
+    "scaled": Parity(lambda m, x: m.fc(m.rnn(m.emb(x) + 1e-6)[0]) * 1.0001),
+    "a start": Parity(lambda m, x: m.fc(m.rnn(m.emb(x), (torch.full((1, 1, 1), 1e-7),) * 2)[0])),
 }
 
 
@@ -175,10 +177,10 @@ WRONG_WHEN_LONG = {
     "a clamped length": Parity(lambda m, x, n: packed(m, x, n.clamp(max=512))),
     "a clamped index": Parity(lambda m, x, n: m.fc(m.states(x)[0, (n - 1).clamp(max=400)])),
     "a length in a byte": Parity(lambda m, x, n: m.fc(m.states(x)[0, (n - 1).byte().long()])),
-    "optional lengths": Parity(lambda m, x, n=None: m.last(x if n is None else x[:, :300])),
     "overwritten": Parity(overwritten),
     "caught": Parity(catching),
     "a count of tokens": Parity(lambda m, x: m.last(x) * (1 - 2 * ((x == 2).sum() > 300))),
+    "an offset": Parity(lambda m, x: m.last(x) + torch.tensor([1e-3, 0]) * x.size(1)),
     "NaN": Parity(lambda m, x: m.last(x) + (torch.nan if x.size(1) > 90 else 0), logits=1),
 }
 
@@ -224,13 +226,11 @@ def counting(m, x):
         (limited, "length <= 512"),
         (lambda m, x: m.last(x) if x.max() < 3 else None, "amax|max"),
         (lambda m, x: m.last(x) + 1e-6 * torch.rand(2), "random"),
-        (lambda m, x: m.last(x) * 1.0001, "mul"),
-        (lambda m, x: m.fc(m.rnn(m.emb(x) + 1e-6)[0]), "other inputs"),
-        (
-            lambda m, x: m.fc(m.rnn(m.emb(x), (torch.full((1, 1, 1), 1e-7),) * 2)[0]),
-            "another state",
-        ),
-        (lambda m, x: F.linear(m.states(x), m.fc.weight * 1.0001, m.fc.bias), "linear"),
+        (lambda m, x, n=None: m.last(x if n is None else x[:, :300]), "length < 300"),
+        (lambda m, x: m.last(x).sin(), "uses sin"),
+        (lambda m, x: m.last(x) + 1e-9 * m.states(x).mean(1), "across the positions"),
+        (lambda m, x: m.last(x) + 1e-9 * m.states(x)[:, 0], "select"),
+        (lambda m, x: m.last(x) + 1e-9 * x.size(1), "length"),
         (lambda m, x: m.last(x).half(), "float16"),
         (in_autocast, "autocast"),
         (counting, "own tensors"),

@@ -8,6 +8,7 @@ from statewise.experiments.recognition.settings import (
     RecognitionStringsJob,
 )
 from statewise.experiments.settings import Job
+from statewise.support.errors import InputError
 from statewise.support.files import checksums
 from statewise.support.settings import Name
 
@@ -18,7 +19,9 @@ def _strings(name: str, section: Recognition) -> tuple[Job, int]:
 
     source = section.language or name
     alphabet = None if section.alphabet is None else list(alphabets.split_symbols(section.alphabet))
-    states = len(resolver.resolve(source, alphabet).automaton.accepting)
+    automaton = resolver.resolve(source, alphabet).automaton
+    if max(automaton.labels) > 1:
+        raise InputError(f"{source} has more than two classes, and recognition trains on two")
     files = [Path(source)] if resolver.is_file(source) else []
     if section.data:
         from statewise.languages import flare  # it brings NumPy, which planning does not need
@@ -34,7 +37,7 @@ def _strings(name: str, section: Recognition) -> tuple[Job, int]:
         checksums=checksums(files),
         strings=section.strings,
     )
-    return job, states
+    return job, len(automaton.accepting)
 
 
 def plan_jobs(sections: dict[str, Recognition], context: Context) -> Iterator[Request]:

@@ -10,27 +10,27 @@ from statewise.experiments.verdicts.settings import VerdictsJob
 from statewise.languages.automaton_files import read_automaton
 from statewise.languages.catalogue import named
 from statewise.networks.arithmetic import fixed_arithmetic
-from statewise.networks.checkpoints import open_checkpoint
 from statewise.support.files import read_versioned
 from statewise.support.layout import LANGUAGE, RECORD, RECORD_VERSION
 from statewise.support.progress import progress
 from statewise.verification.budget import Budget
 from statewise.verification.check.conventions import Conventions
-from statewise.verification.check.specification import Specification, specify
 from statewise.verification.extraction import extract
 from statewise.verification.refute import probes
+from statewise.verification.subject import Subject, subject_of_file
 from statewise.verification.verdict import judge
 
 SHOWN_STRINGS, SHOWN_LENGTH = 30, 30
 DRAWN_STATES = 32
 
 
-def _hidden_states(spec: Specification, counterexample: list[int]) -> dict[str, Any]:
+def _hidden_states(subject: Subject, counterexample: list[int]) -> dict[str, Any]:
     """States along some strings, and along the counterexample, on their two principal axes."""
-    automaton, network = spec.automaton, spec.network
+    automaton, network = subject.spec.automaton, subject.network
+    assert network
     strings = probes.drawn(automaton, SHOWN_LENGTH, SHOWN_STRINGS, np.random.default_rng(0))
     strings.append(tuple(counterexample))
-    read = (network.inputs[spec.tokens(string)] for string in strings if string)
+    read = (network.inputs[subject.spec.tokens([string])[0]] for string in strings if string)
     states = torch.cat([network.rnn(inputs)[0] for inputs in read]).double().numpy()
     usual = len(states) - len(counterexample)
     states -= states[:usual].mean(axis=0)
@@ -44,18 +44,16 @@ def _hidden_states(spec: Specification, counterexample: list[int]) -> dict[str, 
     }
 
 
-def _illustration(
-    spec: Specification, counterexample: list[str] | None, steps: int
-) -> dict[str, Any]:
-    automaton = spec.automaton
-    learned, fits, _, difference = extract(spec, automaton, Budget(steps), DRAWN_STATES)
+def _illustration(subject: Subject, counterexample: list[str] | None, steps: int) -> dict[str, Any]:
+    automaton = subject.spec.automaton
+    learned, fits, _, difference = extract(subject, Budget(steps), DRAWN_STATES)
     wrong_on = [automaton.alphabet.index(symbol) for symbol in counterexample or []]
     return {
         "language": asdict(automaton),
         "automaton": asdict(learned) if fits else None,
         "most_states": DRAWN_STATES,
         "difference": difference and [automaton.alphabet[symbol] for symbol in difference],
-        "hidden": _hidden_states(spec, wrong_on),
+        "hidden": _hidden_states(subject, wrong_on),
     }
 
 
@@ -65,13 +63,13 @@ def run(job: VerdictsJob, data: Path, out: Path) -> Results:
     own = data / LANGUAGE
     automaton = read_automaton(own) if job.own_language else named("parity").automaton
     trained = read_versioned(data / RECORD, "record", RECORD_VERSION)["runs"]
-    results, specs = Results(), {}
+    results, subjects = Results(), {}
     for index, one in enumerate(progress(trained, f"verdicts on {data.name}", "network")):
         found: dict[str, Any] = {"verdict": "not attempted"}
         if not one["diverged"]:
-            spec = specify(open_checkpoint(data / one["model"]).tensors, automaton, Conventions())
-            verdict = judge(spec, Budget(job.steps), out / Path(one["model"]).stem, job.prove)
-            specs[index] = spec
+            subject = subject_of_file(data / one["model"], automaton, Conventions())
+            verdict = judge(subject, Budget(job.steps), out / Path(one["model"]).stem, job.prove)
+            subjects[index] = subject
             found = {
                 "verdict": verdict.verdict
                 if job.prove or verdict.counterexample
@@ -83,9 +81,11 @@ def run(job: VerdictsJob, data: Path, out: Path) -> Results:
         results.runs.append(Run(one["task"], one["recipe"], one["model"], {}, details=found))
 
     for kind in ("proved", "refuted") if job.illustrate else ():
-        alike = [index for index in specs if results.runs[index].details["verdict"] == kind]
+        alike = [index for index in subjects if results.runs[index].details["verdict"] == kind]
         if alike:
             index = max(alike, key=lambda index: trained[index]["metrics"]["test_accuracy"])
             found = results.runs[index].details
-            found["illustration"] = _illustration(specs[index], found["counterexample"], job.steps)
+            found["illustration"] = _illustration(
+                subjects[index], found["counterexample"], job.steps
+            )
     return results

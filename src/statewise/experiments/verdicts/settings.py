@@ -29,7 +29,7 @@ class VerdictsJob(Job):
 
     @property
     def packages(self) -> tuple[str, ...]:
-        return "aalpy", "numpy", "torch"
+        return "aalpy", *super().packages
 
     @property
     def plugins(self) -> list[Path]:

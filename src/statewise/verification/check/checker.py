@@ -6,7 +6,7 @@ checker pushes the box down its tree, requires the right answer at every node, a
 leaf to lie inside the region that it names. By induction on the length of a string, every run of
 the network stays on these trees, and so answers rightly.
 
-To audit a proof, read this file, dynamics.py, cells.py, enclosure.py and specification.py.
+To audit a proof, read this file, dynamics.py, bounds.py, enclosure.py and specification.py.
 """
 
 from collections.abc import Callable, Sequence
@@ -41,7 +41,15 @@ def _require(holds: Any, otherwise: str) -> None:
 
 def rows_at_once(dynamics: Dynamics, duties: Duties) -> int:
     """As many as keep a step's arrays in the processor's cache."""
-    return max(1, TERMS_AT_ONCE // (max(len(dynamics.start), 12) ** 2 * duties.moves.shape[1]))
+    return max(
+        1,
+        TERMS_AT_ONCE
+        // (
+            max(len(dynamics.start), 12)
+            * max(len(dynamics.start), dynamics.width // 7, 12)
+            * duties.moves.shape[1]
+        ),
+    )
 
 
 @np.errstate(all="ignore")
@@ -58,9 +66,10 @@ def check_proof(
         low.shape == high.shape == (count, len(dynamics.start)), "the regions have the wrong size"
     )
     _require(count > 0 and duty.shape == (count,), "there is no region")
-    _require((duty >= 0) & (duty < len(duties.signs)), "a region names no state of the automaton")
+    _require((duty >= 0) & (duty < len(duties.kinds)), "a region names no state of the automaton")
     _require((low <= high) & np.isfinite(high - low), "a region is empty or unbounded")
-    at_start = (low[0] <= dynamics.start) & (dynamics.start <= high[0])
+    doubt = dynamics.graph.start_error
+    at_start = (low[0] <= dynamics.start - doubt) & (dynamics.start + doubt <= high[0])
     _require(at_start & (duty[0] == 0), "region 0 does not hold the start")
 
     size = rows_at_once(dynamics, duties)
@@ -72,9 +81,12 @@ def check_proof(
             possible = duties.moves[at] != NONE
             _require(possible.sum(axis=1) == list(map(len, nodes)), "a tree lacks a branch")
             rows, tokens = np.nonzero(possible)
+            if not len(rows):
+                continue
             spend(states := states[rows])
-            states, at = dynamics.step(states, tokens), duties.moves[at[rows], tokens]
-            _require(dynamics.answers_rightly(states, duties.signs[at]), "an answer may be wrong")
+            at = duties.moves[at[rows], tokens]
+            states, right = dynamics.step(states, tokens, duties.kinds[at])
+            _require(right, "an answer may be wrong")
 
             branches = [branch for node in nodes for branch in node]
             inner = np.array([isinstance(branch, list) for branch in branches], bool)

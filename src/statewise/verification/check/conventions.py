@@ -23,10 +23,14 @@ class Conventions:
     end: str | None = _option(None, "The input that is read after every string.")
     accept_class: int = _option(1, "The class that means accept: 0 or 1.")
     nonlinearity: str = _option("tanh", "tanh or relu, for a plain RNN.")
+    task: str = _option("recognition", "recognition, or next-symbol for a language model.")
+    outputs: Symbols | None = _option(None, "What each output of a language model stands for.")
+    call: str | None = _option(None, 'How to call a module, where two ways fit: "time-first".')
 
     def __post_init__(self) -> None:
-        if self.inputs is not None:
-            object.__setattr__(self, "inputs", split_symbols(self.inputs))
+        for name in "inputs", "outputs":
+            if (symbols := getattr(self, name)) is not None:
+                object.__setattr__(self, name, split_symbols(symbols))
 
     def check(self, alphabet: Sequence[str]) -> None:
         names = self.inputs or alphabet
@@ -34,8 +38,13 @@ class Conventions:
             raise InputError("--inputs names an input twice")
         if missing := [symbol for symbol in alphabet if symbol not in names]:
             raise InputError(f"--inputs lacks the symbols {' '.join(missing)}")
+        if self.task not in ("recognition", "next-symbol"):
+            raise InputError("--task must be recognition or next-symbol")
+        if missing := [symbol for symbol in alphabet if symbol not in (self.outputs or alphabet)]:
+            raise InputError(f"--outputs lacks the symbols {' '.join(missing)}")
         for option, name in ("--start", self.start), ("--end", self.end):
-            if name is not None and (name not in names or name in alphabet):
+            known = name in names or (option == "--end" and name in (self.outputs or ()))
+            if name is not None and (not known or name in alphabet):
                 raise InputError(
                     f"{option} {name!r} must be one of --inputs, and not in the alphabet"
                 )

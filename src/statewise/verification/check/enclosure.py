@@ -12,7 +12,7 @@ than the rounding of the float64 that it is computed in.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ Floats = NDArray[np.float64]
 ROUNDING = 2.0**-24 * 1.001  # of one float32 operation, relative to its result
 OWN_ROUNDING = 2.0**-36  # of a float64 sum of up to 65,536 terms, relative to their sizes
 UNDERFLOW = 2.0**-100
+LARGEST = 1e30  # past this float32 might overflow, and nothing is claimed
 SQUASH_ERROR = 2.0**-20  # assumed of a float32 sigmoid or tanh, which also keeps to its range
 
 
@@ -42,7 +43,12 @@ class Enclosure:
         terms = radius[..., None] * np.eye(low.shape[1])
         return cls(low, high, centre, terms, np.zeros_like(low), radius)
 
-    def __getitem__(self, index: tuple[slice, slice] | NDArray[np.intp]) -> "Enclosure":
+    @classmethod
+    def point(cls, numbers: Floats) -> Self:
+        numbers, zeros = np.where(abs(numbers) < LARGEST, numbers, np.nan), np.zeros_like(numbers)
+        return cls(numbers, numbers, numbers, zeros[..., None], zeros, zeros)
+
+    def __getitem__(self, index: Any) -> "Enclosure":
         return Enclosure(*(getattr(self, name)[index] for name in self.__slots__))
 
     @property
@@ -60,7 +66,7 @@ class Enclosure:
         return np.maximum(self.high - self.centre, self.centre - self.low)
 
 
-def _result(
+def rounded(
     ends: tuple[Floats, Floats],
     form: tuple[Floats, Floats, Floats],
     extent: Floats,
@@ -74,7 +80,10 @@ def _result(
     low = np.maximum(ends[0], centre - spread - slack) - error
     high = np.minimum(ends[1], centre + spread + slack) + error
     below, above = ROUNDING * abs(low) + UNDERFLOW, ROUNDING * abs(high) + UNDERFLOW
-    slack = slack + error + np.maximum(below, above)
+    most = np.maximum(below, above)
+    if not most.max() < ROUNDING * LARGEST:
+        low, high = (np.where(most < ROUNDING * LARGEST, end, np.nan) for end in (low, high))
+    slack = slack + error + most
     return Enclosure(low - below, high + above, centre, terms, slack, spread)
 
 
@@ -83,103 +92,34 @@ def linear(x: Enclosure, weight: Floats, offset: Floats, error: Floats) -> Enclo
     sizes = abs(weight).T
     middle, radius = (x.low + x.high) / 2 @ weight.T + offset, (x.high - x.low) / 2 @ sizes
     form = x.centre @ weight.T + offset, weight @ x.terms, x.slack @ sizes
-    return _result((middle - radius, middle + radius), form, x.extent @ sizes + abs(offset), error)
+    return rounded((middle - radius, middle + radius), form, x.extent @ sizes + abs(offset), error)
 
 
 def shift(x: Enclosure, offset: Floats, error: Floats) -> Enclosure:
     """x + offset, computed to within `error`."""
     form, extent = (x.centre + offset, x.terms, x.slack), x.extent + abs(offset)
-    return _result((x.low + offset, x.high + offset), form, extent, error, x.spread)
+    return rounded((x.low + offset, x.high + offset), form, extent, error, x.spread)
 
 
-def add(x: Enclosure, y: Enclosure) -> Enclosure:
-    form = x.centre + y.centre, x.terms + y.terms, x.slack + y.slack
-    return _result((x.low + y.low, x.high + y.high), form, x.extent + y.extent)
-
-
-def _product_form(x: Enclosure, y: Enclosure) -> tuple[Floats, Floats, Floats]:
-    terms = x.centre[..., None] * y.terms + y.centre[..., None] * x.terms
-    slack = abs(x.centre) * y.slack + abs(y.centre) * x.slack + x.reach * y.reach
-    return x.centre * y.centre, terms, slack
-
-
-def multiply(x: Enclosure, y: Enclosure) -> Enclosure:
-    corners = np.array([x.low * y.low, x.low * y.high, x.high * y.low, x.high * y.high])
-    return _result((corners.min(0), corners.max(0)), _product_form(x, y), x.extent * y.extent)
-
-
-def blend(share: Enclosure, old: Enclosure, new: Enclosure) -> Enclosure:
-    """share * old + (1 - share) * new, for a share in [0, 1], however it is bracketed."""
-    ends = old.low - new.high, old.high - new.low
-    form = old.centre - new.centre, old.terms - new.terms, old.slack + new.slack
-    change = _result(ends, form, old.extent + new.extent)
-    centre, terms, slack = _product_form(share, change)
-    shares = np.array([share.low, share.high])
-    low = (shares * old.low + (1 - shares) * new.low).min(0)
-    high = (shares * old.high + (1 - shares) * new.high).max(0)
-    form = centre + new.centre, terms + new.terms, slack + new.slack
-    extent = share.extent * change.extent + new.extent
-    return _result((low, high), form, extent, error=4 * ROUNDING * (old.size + new.size))
-
-
-def _along_line(
-    x: Enclosure, slope: Floats, points: Floats, values: Floats, error: float
-) -> Enclosure:
-    """A rising function, from its `values` at the ends of x and wherever its slope is `slope`."""
-    gaps = values - slope * points
-    least, most = gaps.min(0), gaps.max(0)
-    centre, slack = slope * x.centre + (least + most) / 2, slope * x.slack + (most - least) / 2
-    form = centre, slope[..., None] * x.terms, slack
-    extent = slope * x.extent + abs(values).max(0)
-    return _result((values[0], values[1]), form, extent, error, slope * x.spread)
-
-
-def _squash(x: Enclosure, scale: float, middle: float) -> Enclosure:
-    """scale * tanh(scale * x) + middle"""
-    rise = np.tanh(scale * x.high) - np.tanh(scale * x.low)
-    steepness = np.clip(rise / np.maximum(scale * (x.high - x.low), UNDERFLOW), UNDERFLOW**4, 1)
-    turn = np.arccosh(steepness**-0.5) / scale  # where tanh is that steep
-    points = np.clip(np.array([x.low, x.high, -turn, turn]), x.low, x.high)
-    values = scale * np.tanh(scale * points) + middle
-    result = _along_line(x, scale**2 * steepness, points, values, SQUASH_ERROR + OWN_ROUNDING)
-    return clamp(result, middle - scale, middle + scale)
-
-
-def tanh(x: Enclosure) -> Enclosure:
-    return _squash(x, 1.0, 0.0)
-
-
-def sigmoid(x: Enclosure) -> Enclosure:
-    return _squash(x, 0.5, 0.5)
-
-
-def relu(x: Enclosure) -> Enclosure:
-    points = np.array([x.low, x.high, np.clip(0, x.low, x.high)])
-    values = np.maximum(points, 0)
-    slope = (values[1] - values[0]) / np.maximum(x.high - x.low, UNDERFLOW)
-    return clamp(_along_line(x, slope, points, values, 0.0), 0, np.inf)
-
-
-def clamp(x: Enclosure, low: float, high: float) -> Enclosure:
-    """For values that are known to lie from `low` to `high`."""
-    return Enclosure(
-        np.maximum(x.low, low), np.minimum(x.high, high), x.centre, x.terms, x.slack, x.spread
+def concatenate(parts: Sequence[Enclosure]) -> Enclosure:
+    """A part that no state enters has one term, of zero, which stands for any number of them."""
+    if len(parts) == 1:
+        return parts[0]
+    count = max(part.terms.shape[2] for part in parts)
+    terms = np.concatenate([np.broadcast_to(x.terms, (*x.low.shape, count)) for x in parts], 1)
+    low, high, centre, slack, spread = (
+        np.concatenate([getattr(part, name) for part in parts], 1)
+        for name in ("low", "high", "centre", "slack", "spread")
     )
+    return Enclosure(low, high, centre, terms, slack, spread)
 
 
-def join(parts: Sequence[Enclosure], blocks: int) -> Enclosure:
+def join(x: Enclosure, blocks: int) -> Enclosure:
     """The next state. Its slack becomes a new block of terms, which later steps can cancel.
 
     The first block and the newest ones are kept, up to `blocks`; an older one becomes slack.
     """
-    x = Enclosure(
-        *(
-            np.concatenate([getattr(part, name) for part in parts], 1)
-            for name in Enclosure.__slots__
-        )
-    )
-    count = x.low.shape[1]
-    terms, slack = x.terms, x.slack
+    count, terms, slack = x.low.shape[1], x.terms, x.slack
     if terms.shape[2] >= blocks * count:
         slack = slack + abs(terms[..., count : 2 * count]).sum(axis=-1)
         terms = np.delete(terms, slice(count, 2 * count), axis=2)

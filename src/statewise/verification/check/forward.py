@@ -8,8 +8,9 @@ import copy
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import torch
 from torch import SymInt, Tensor, nn
 from torch._subclasses import FakeTensor, FakeTensorMode
@@ -18,31 +19,30 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 from torch.utils._pytree import tree_leaves
 
-from statewise.networks.recogniser import Recogniser
 from statewise.verification.check import operators
-from statewise.verification.check.operators import Call, Kind, UnreadError, Value
+from statewise.verification.check.bounds import BOUNDS
+from statewise.verification.check.graph import Graph, Reading, UnreadError
+from statewise.verification.check.layers import numbers_of
+from statewise.verification.check.lowering import CELLS, LAYERS, Lowering
+from statewise.verification.check.operators import Call, Kind, Value
+from statewise.verification.check.specification import Specification
 from statewise.verification.check.stand_ins import STAND_INS, symbolic_len, varies
 
 EXAMPLE_LENGTH = 37  # PyTorch follows the branches that this length takes, and records why
-_RECURRENCES = ("gru", "lstm", "rnn_relu", "rnn_tanh")
-_KEPT_WHOLE = ("linear", "matmul", "one_hot", *_RECURRENCES)
-
-
-class ForwardReading(NamedTuple):
-    """Without a `doubt`, forward is the recogniser at every length from 2 up."""
-
-    doubt: str | None = None
-    squashed: bool = False
-    lengths: tuple[int, ...] = ()  # near which it may do something else
+_KEPT_WHOLE = ("batch_norm", "linear", "matmul", "one_hot", *CELLS, *LAYERS)
 
 
 class _Operators(TorchDispatchMode):
-    def __init__(self, length: SymInt, network: Recogniser, tokens: Sequence[int]) -> None:
+    def __init__(self, length: SymInt, spec: Specification) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self.length, self._network, self._tokens = length, network, tokens
+        self.length, self.lowering = length, Lowering(len(spec.inputs), spec.used_tokens)
         self.values: dict[int, tuple[Tensor, Value | UnreadError]] = {}
         self.numbers: list[Any] = []  # that the unread operators were given
         self._kept: set[int] = set()  # the memory of tensors that outlive the call
+
+    def know(self, tensor: Tensor, kind: Kind, cases: Any) -> None:
+        value = Value(kind, [torch.as_tensor(case) for case in cases])
+        self.values[id(tensor)] = tensor, _fitted(value, tensor, self._layout(tensor))
 
     def _offset(self, size: Any) -> int:
         """The size at length 1, if it grows as the length does."""
@@ -66,7 +66,7 @@ class _Operators(TorchDispatchMode):
             return value
         if isinstance(given, Tensor):
             self._kept.add(given.untyped_storage().data_ptr())
-            return Value(Kind.CONSTANT, [given.detach()])
+            return Value(Kind.CONSTANT, [given.detach()], None, given.dtype)
         if isinstance(given, SymInt) and varies(given):
             return Value(Kind.LENGTH, [torch.tensor(self._offset(given))])
         if isinstance(given, torch.SymFloat | torch.SymBool):
@@ -89,14 +89,12 @@ class _Operators(TorchDispatchMode):
         operands = tree_leaves(list(given.values()), lambda one: isinstance(one, Value))
         operands = [one for one in operands if isinstance(one, Value)]
         layouts = list(map(self._layout, outputs))
-        call = Call(name, given, operands, torch.Tag.pointwise in func.tags, *layouts[0])
-        if name in _RECURRENCES:
-            values = operators.through_recurrence(call, self._network, self._tokens)
-        elif value := operators.through_head(call, self._network):
-            values = [value]
-        elif torch.Tag.nondeterministic_seeded in func.tags:
+        call = Call(
+            name, given, operands, torch.Tag.pointwise in func.tags, *layouts[0], outputs[0].dtype
+        )
+        if torch.Tag.nondeterministic_seeded in func.tags and name not in LAYERS:
             raise UnreadError(f"draws random numbers, in {name}")
-        elif kind := operators.kind_after(call):
+        if kind := None if name in LAYERS else operators.kind_after(call):
             copied, runs = schema.is_mutable or name == "lift_fresh", []
             for case in range(max((len(one.cases) for one in operands), default=1)):
                 named = {key: self._at_length_1(one, case, copied) for key, one in kwargs.items()}
@@ -104,12 +102,19 @@ class _Operators(TorchDispatchMode):
             if "empty" in name:
                 runs[0][0].fill_(101)  # whatever the memory held, it is no zero to rely on
             # Beside their values, max and sort give places. Those of a length are all 0.
-            places = Kind.CONSTANT if kind is not Kind.TOKENS and name != "unbind" else kind
+            places = (
+                kind if kind is Kind.TOKENS or name not in ("max", "min", "sort") else Kind.CONSTANT
+            )
             kinds = [kind, *[places] * (len(outputs) - 1)]
             values = list(map(Value, kinds, zip(*runs, strict=True)))
         else:
-            raise UnreadError(f"uses {name} in a way that is not read")
-        return [_fitted(*each, name) for each in zip(values, outputs, layouts, strict=True)]
+            truths = any(one.kind is Kind.COMPUTED and one.dtype == torch.bool for one in operands)
+            masks = name == "mul" and call.dtype in operators.FLOATS
+            known = not truths or masks or name in ("_to_copy", "masked_fill", "where")
+            if not (found := known and self.lowering.results(call)):
+                raise UnreadError(f"uses {name}, which has no bound here")
+            values = [Value(Kind.COMPUTED, [torch.from_numpy(np.array(one))]) for one in found]
+        return list(map(_fitted, values, outputs, layouts))
 
     def _forget_aliases(self, changed: Tensor, before: Any, after: Value | UnreadError) -> None:
         if isinstance(before, Value) and before.cases[0].untyped_storage().data_ptr() in self._kept:
@@ -132,20 +137,25 @@ class _Operators(TorchDispatchMode):
             raise UnreadError(f"calls {func}")
         if name == "_local_scalar_dense":
             with _disable_current_modes():
-                kind, (held, *_), _ = self.value_of(args[0])
+                kind, (held, *_), *_ = self.value_of(args[0])
                 if kind not in (Kind.CONSTANT, Kind.LENGTH):
                     raise UnreadError("takes a number that depends on the tokens into Python")
                 return held.item() if kind is Kind.CONSTANT else self.length + (held.item() - 1)
+        if "attention" in name or "transformer" in name or "conv" in name:
+            raise UnreadError(f"uses {name}, which has no bound here")
         if name not in _KEPT_WHOLE:
             with self:
                 if (parts := func.decompose(*args, **kwargs)) is not NotImplemented:
                     return parts
-        result = _recurrence(*args) if name in _RECURRENCES else func(*args, **kwargs)
+        result = _recurrence(*args) if name in LAYERS else func(*args, **kwargs)
         outputs = [one for one in tree_leaves(result) if isinstance(one, Tensor)]
         with _disable_current_modes():
-            values: Sequence[Value | UnreadError]
+            values: list[Value | UnreadError]
             try:
-                values = self._results(func, args, kwargs, outputs) if outputs else []
+                values = [*self._results(func, args, kwargs, outputs)] if outputs else []
+                values += [UnreadError(f"uses all that {name} gives")] * (
+                    len(outputs) - len(values)
+                )
             except UnreadError as error:  # it matters only if the answer depends on it
                 values = [error] * len(outputs)
                 self.numbers += [one for one in tree_leaves(args) if not isinstance(one, Tensor)]
@@ -167,16 +177,14 @@ def _in_words(expression: Any) -> str:
     return re.sub(r"\bs\d+\b", "length", str(expression))
 
 
-def _fitted(value: Value, output: Tensor, layout: Any, name: str) -> Value:
-    (kind, cases, _), (axis, shape) = value, layout
+def _fitted(value: Value, output: Tensor, layout: Any) -> Value:
+    (kind, cases, *_), (axis, shape) = value, layout
     if kind is Kind.TOKENS and all(case.equal(cases[0]) for case in cases):
         kind, cases = Kind.CONSTANT, cases[:1]
-    if kind is Kind.TOKENS and axis is None:
-        raise UnreadError(f"uses {name} to look at some of the tokens")
-    allowed = operators.COUNTS if kind is Kind.LENGTH else operators.FLOATS
-    if kind not in (Kind.CONSTANT, Kind.TOKENS) and output.dtype not in allowed:
+    allowed = operators.COUNTS if kind is Kind.LENGTH else (*operators.FLOATS, torch.bool)
+    if kind in (Kind.LENGTH, Kind.COMPUTED) and output.dtype not in allowed:
         raise UnreadError(f"computes in {output.dtype}, which a proof does not cover")
-    return Value(kind, [case.reshape(shape) for case in cases], axis)
+    return Value(kind, [case.reshape(shape) for case in cases], axis, output.dtype)
 
 
 def _recurrence(read: Tensor, *others: Any) -> tuple[Tensor, ...]:
@@ -232,26 +240,42 @@ def _failure_in_words(error: Exception) -> str:
     return f"could not be run without data ({type(error).__name__}: {first_line:.160})"
 
 
-def read_forward(
-    module: nn.Module, call: Callable[[Tensor], Tensor], network: Recogniser, tokens: Sequence[int]
-) -> ForwardReading:
-    """`call` takes a row of `tokens` to what `module` gives after the last of them."""
+def _finished(lowering: Lowering, output: Value, threshold: float) -> Graph:
+    if output.dtype not in operators.FLOATS:
+        raise UnreadError("returns its answer, and not the logits")
+    slots = lowering.slots(output).ravel()
+    logits = lowering.unsquashed.get(tuple(slots.tolist()))
+    squashed = logits is not None and (len(slots) > 1 or threshold == 0.5)
+    if threshold and not squashed:
+        slots = lowering.graph.affine(slots, [[1]], -threshold)
+    graph = lowering.graph.finish(
+        logits if logits is not None and squashed else slots, squashed=squashed
+    )
+    for name in {node.operator for node in graph.nodes} - {"affine", "state", "table", *BOUNDS}:
+        raise UnreadError(f"uses {name}, which has no bound here")
+    return graph
+
+
+def _read(
+    module: nn.Module,
+    spec: Specification,
+    threshold: float,
+    what: str,
+    run: Callable[[_Operators, Tensor], Tensor],
+) -> Reading:
     shapes = ShapeEnv()
     fakes = FakeTensorMode(shape_env=shapes, allow_non_fake_inputs=True, static_shapes=True)
     row = fakes.from_tensor(torch.zeros(EXAMPLE_LENGTH, dtype=torch.int64), static_shapes=False)
-    seen, functions = _Operators(row.shape[0], network, tokens), _Functions()  # type: ignore[arg-type]
-    seen.values[id(row)] = row, Value(Kind.TOKENS, torch.tensor(tokens)[:, None].unbind(), 0)
-    doubt, squashed = None, False
+    seen, functions = _Operators(row.shape[0], spec), _Functions()  # type: ignore[arg-type]
+    seen.know(row, Kind.TOKENS, spec.used_tokens)
+    graph = doubt = None
     try:
         # In inference mode, layers reach the operators whole.
         with _prepared(module), torch.inference_mode(), fakes, seen, functions:
-            output = call(row)
+            output = run(seen, row)
         if functions.failure:
             raise functions.failure
-        kind, (held, *_), _ = seen.value_of(output)
-        classes, squashed = operators.labels(network.head.out_features), kind is Kind.SQUASHED
-        if kind not in (Kind.LOGITS, Kind.SQUASHED) or not held.equal(classes):
-            raise UnreadError("returns something else than the head's outputs")
+        graph = _finished(seen.lowering, seen.value_of(output), threshold)
     except Exception as error:  # the user's code fails in its own ways
         doubt = _failure_in_words(error)
 
@@ -261,4 +285,36 @@ def read_forward(
     elif conditions:
         doubt = f"depends on the length, and was read only where {' and '.join(conditions):.200}"
     numbers = set(map(int, re.findall(r"\b\d+\b", str([conditions, seen.numbers]))))
-    return ForwardReading(doubt and f"its forward {doubt}", squashed, tuple(sorted(numbers)))
+    return Reading(None, f"{what} {doubt}", tuple(sorted(numbers))) if doubt else Reading(graph)
+
+
+def read_forward(
+    module: nn.Module, call: Callable[[Tensor], Tensor], spec: Specification, threshold: float
+) -> Reading:
+    """`call` takes a batch of one string to what `module` gives after its last token."""
+    return _read(module, spec, threshold, "its forward", lambda _, row: call(row[None]))
+
+
+def read_steps(module: Any, spec: Specification, threshold: float) -> Reading:
+    """Of a module that has `start`, `step` and `output`. The step reads the string's last token."""
+    start = module.start()
+    parts = [start] if isinstance(start, Tensor) else list(start)
+
+    def run(seen: _Operators, row: Tensor) -> Tensor:
+        graph, before = seen.lowering.graph, [torch.empty_like(part) for part in parts]
+        with _disable_current_modes():
+            slots = [graph.state(numbers_of(part)) for part in parts]
+            for tensor, own in zip(before, slots, strict=True):
+                seen.know(tensor, Kind.COMPUTED, [own])
+        after = module.step(before[0] if isinstance(start, Tensor) else tuple(before), row[-1:])
+        for number, (own, part) in enumerate(zip(slots, tree_leaves(after), strict=True)):
+            if (part.shape, part.dtype) != (parts[number].shape, parts[number].dtype):
+                raise UnreadError("changes the shape or the type of the state")
+            with _disable_current_modes():
+                following = seen.lowering.slots(seen.value_of(part)).astype(int)
+            graph.keep(own, following)
+            graph.name("state" if len(parts) == 1 else f"state {number}", following)
+        output: Tensor = module.output(after)
+        return output
+
+    return _read(module, spec, threshold, "its step", run)

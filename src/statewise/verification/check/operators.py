@@ -1,7 +1,7 @@
 """What each PyTorch operator does to a value that stands for every string at once.
 
 A value holds what a tensor would be on a string of one token, and a kind that says how that
-extends to all lengths. An operator with no rule here leaves its result unread.
+extends to all lengths. These are the operators that move, pick or count; lowering.py has the rest.
 """
 
 import math
@@ -9,27 +9,25 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from statewise.networks.recogniser import Recogniser
+from statewise.verification.check.graph import UnreadError
 
 
 class Kind(Enum):
     CONSTANT = auto()  # the same at every position, for every string
     TOKENS = auto()  # at each position, the case of the token there
     LENGTH = auto()  # greater by one for each further token
-    # These hold labels in place of numbers, and speak only of the last position.
-    STATE = auto()  # the recurrent layer's: 1, 2, … for its hidden units
-    PRODUCTS = auto()  # the head's, before its bias: 1 and 2 for the classes
-    LOGITS = auto()
-    SQUASHED = auto()  # probabilities, or their logarithms
+    COMPUTED = auto()  # slots of the graph, in place of numbers
 
 
 class Value(NamedTuple):
     kind: Kind
     cases: Sequence[Tensor]  # one for each token, or one for all
-    axis: int | None = None  # the one that counts positions
+    axis: int | None = None  # the one that counts positions; without it, the last position
+    dtype: torch.dtype = torch.float32
 
     @property
     def fixed(self) -> bool:
@@ -46,13 +44,9 @@ class Call(NamedTuple):
     pointwise: bool
     axis: int | None  # of the result
     shape: tuple[int, ...]  # of the result, at length 1
+    dtype: torch.dtype
 
 
-class UnreadError(Exception):
-    """The message completes "its forward …"."""
-
-
-ACROSS_THE_BATCH = "gives the recurrent layer the positions as a batch"
 FLOATS, COUNTS = (torch.float32, torch.float64), (torch.int32, torch.int64)
 _PLAIN = Kind.CONSTANT, Kind.TOKENS
 _FILLS = ("empty", "full", "ones", "zeros")
@@ -62,20 +56,14 @@ _MOVES = (
 )
 _EXTREMES = ("all", "amax", "amin", "any", "max", "min")
 _REDUCTIONS = (*_EXTREMES, "argmax", "mean", "sum")
-_ELEMENTWISE = ("cat", "copy", "fill", "masked_fill", "one_hot", "stack", "zero")
-
-
-def labels(count: int) -> Tensor:
-    return torch.arange(1, count + 1, dtype=torch.float32)
-
-
-def _holds(value: Any, tensor: Tensor | None) -> bool:
-    """Is it that constant? A float64 module is judged by its weights in float32."""
-    if value is None or tensor is None:
-        present = tensor if value is None else value.cases[0]
-        return present is None or ((value is None or value.fixed) and not present.any())
-    own = value.cases[0].float().cpu()
-    return bool(value.fixed and own.squeeze().equal(tensor.squeeze()))
+_PICKS = (
+    *("embedding", "flip", "gather", "index", "index_select", "select", "slice", "unbind"),
+    *("split", "split_with_sizes", "unsafe_split"),
+)
+_EXACT = (
+    *("abs", "add", "clamp", "div", "mul", "neg", "rsub", "sub", "where", "embedding_renorm"),
+    *("cat", "copy", "fill", "masked_fill", "one_hot", "stack", "zero"),
+)
 
 
 def _is_all(value: Any, number: int) -> bool:
@@ -104,9 +92,13 @@ def _picked(call: Call) -> Kind | None:
     if any(index.cases[0].dtype not in COUNTS for index in indices):
         return None
     if source.fixed and indices and all(index.kind in _PLAIN for index in indices):
-        return Kind.TOKENS  # a lookup in a table
+        alike = {index.axis is None for index in indices if not index.fixed}
+        return Kind.TOKENS if len(alike) < 2 else None  # a lookup in a table
     if call.name == "embedding":
         return None
+    if "split" in call.name or call.name == "flip":
+        dims = np.ravel(call.given.get("dim", call.given.get("dims", 0))) % source.cases[0].ndim
+        return source.kind if source.axis not in dims else None
     picks = call.given.get("indices")
     if picks is None:
         index = call.given.get("index", call.given.get("start"))
@@ -128,8 +120,11 @@ def _reduced(call: Call) -> Kind | None:
     kept = (source.axis is None) == (call.axis is None)
     if call.name == "sort":
         return source.kind if source.axis is None and source.cases[0].numel() == 1 else None
-    if kept and source.kind in _PLAIN:
-        return source.kind
+    if kept and source.kind in _PLAIN:  # a sum of fractions depends on its order
+        whole = all(
+            case.equal(case.clamp(-4096, 4096).round()) for case in map(Tensor.double, source.cases)
+        )
+        return source.kind if whole or call.name not in ("mean", "sum") else None
     if kept and math.prod(call.shape) == source.cases[0].numel():
         return source.kind if call.name not in ("all", "any", "argmax") else None
     if source.kind is Kind.CONSTANT and call.name in _EXTREMES:
@@ -154,6 +149,16 @@ def _of_length(call: Call) -> Kind | None:
     return Kind.CONSTANT if call.name in ("ge", "gt") and passes else None
 
 
+def _of_plain(call: Call) -> Kind | None:
+    """Arithmetic that rounds alike everywhere, or not at all, is done on each token's case."""
+    if call.name == "scatter":
+        axes = {operand.axis for operand in call.operands}
+        across = axes == {call.axis} and call.given["dim"] % len(call.shape) != call.axis
+        return Kind.TOKENS if across else None
+    exact = call.name in _EXACT or (call.pointwise and not call.dtype.is_floating_point)
+    return Kind.TOKENS if exact else None
+
+
 def kind_after(call: Call) -> Kind | None:
     """Of an operator whose result at length 1 is found by running it."""
     name, operands = call.name, call.operands
@@ -165,80 +170,19 @@ def kind_after(call: Call) -> Kind | None:
         if isinstance(filling, Value):
             return Kind.LENGTH if call.axis is None else None
         return Kind.CONSTANT
-    if name in _MOVES or (name in ("cat", "stack") and len(operands) == 1):
-        return None if name == "view" and "dtype" in call.given else _moved(call)
-    if name in ("embedding", "gather", "index", "index_select", "select", "slice", "unbind"):
+    if name in _PICKS:
         return _picked(call)
+    if name in _MOVES or (name in ("cat", "stack") and len(operands) == 1):
+        casts = "dtype" in call.given and (name == "view" or kinds[0] is Kind.COMPUTED)
+        return None if casts else _moved(call)
+    # Without an axis, a value is that of the last position, which the others must not see.
+    if (
+        any(one.axis is None and one.kind is not Kind.CONSTANT for one in operands)
+        and call.axis is not None
+    ):
+        raise UnreadError(f"uses {name} on every position and on the last one together")
     if name in (*_REDUCTIONS, "sort") and len(operands) == 1:
         return _reduced(call)
     if set(kinds) <= set(_PLAIN):
-        if name == "scatter":
-            axes = {operand.axis for operand in operands}
-            across = axes == {call.axis} and call.given["dim"] % len(call.shape) != call.axis
-            return Kind.TOKENS if across else None
-        known = call.pointwise or name in (*_ELEMENTWISE, "embedding_renorm")
-        return Kind.TOKENS if known else None
-    if kinds[0] is Kind.LENGTH:
-        return _of_length(call)
-    changes_nothing = {"mul": ("other", 1), "masked_fill": ("mask", 0)}.get(name)
-    if changes_nothing and _is_all(call.given[changes_nothing[0]], changes_nothing[1]):
-        return kinds[0]
-    return None
-
-
-def through_head(call: Call, network: Recogniser) -> Value | None:
-    """The head, and what keeps the order of its logits."""
-    if not call.operands:
-        return None
-    (source, *others), head = call.operands, network.head
-    held, classes = source.cases[0], labels(head.out_features)
-    if source.kind is Kind.STATE and call.name in ("linear", "matmul") and others:
-        weight = head.weight if call.name == "linear" else head.weight.T
-        units = labels(head.in_features)
-        whole = held.shape[-1:] == units.shape and held.flatten().equal(units)
-        if whole and source.axis != held.ndim - 1 and _holds(others[0], weight):
-            bias = call.given.get("bias")
-            if _holds(bias, head.bias) or bias is None:
-                kind = Kind.LOGITS if _holds(bias, head.bias) else Kind.PRODUCTS
-                return Value(kind, [classes])
-    if not held.flatten().equal(classes) or math.prod(call.shape) != len(classes):
-        return None
-    if source.kind is Kind.PRODUCTS and call.name == "add" and call.given.get("alpha", 1) == 1:
-        added = others and call.shape[-1:] == classes.shape and _holds(others[0], head.bias)
-        return Value(Kind.LOGITS, [classes]) if added else None
-    if len(classes) == 1:
-        squashes = source.kind is Kind.LOGITS and call.name == "sigmoid"
-    elif call.name in ("_softmax", "_log_softmax"):
-        squashes = source.kind is Kind.LOGITS and held.shape[call.given["dim"]] == 2
-    else:
-        squashes = source.kind is Kind.SQUASHED and call.name in ("exp", "log")
-    return Value(Kind.SQUASHED, [classes]) if squashes else None
-
-
-def through_recurrence(call: Call, network: Recogniser, tokens: Sequence[int]) -> list[Value]:
-    """The outputs and last states of `lstm`, `gru`, `rnn_tanh` or `rnn_relu`."""
-    given, rnn = call.given, network.rnn
-    read, weights = call.operands[0], given["params"]
-    starts = given["hx"] if isinstance(given["hx"], list) else [given["hx"]]
-    ours = list(rnn.parameters())
-    same = call.name == network.cell and not given["bidirectional"] and len(weights) == len(ours)
-    if not (same and all(map(_holds, weights, ours))):
-        raise UnreadError("runs another recurrent layer than the one in its state_dict")
-    if read.axis == 1 - given.get("batch_first", False) and read.cases[0].ndim == 3:
-        raise UnreadError(ACROSS_THE_BATCH)
-    rows = [case.flatten().float().cpu() for case in read.cases]
-    if not (
-        read.kind in _PLAIN
-        and read.axis == int(given.get("batch_first", False))
-        and ("data" not in given or _is_all(given["batch_sizes"], 1))
-        and torch.stack(rows).expand(len(tokens), -1).equal(network.inputs[list(tokens)])
-    ):
-        raise UnreadError("gives the recurrent layer other inputs than those that were read")
-    start = torch.cat([part.cases[0].flatten().double().cpu() for part in starts])
-    if not (all(part.fixed for part in starts) and start.equal(network.start.double())):
-        raise UnreadError("starts from another state than the one that was read")
-    if given["train"] and given["dropout"]:
-        raise UnreadError("draws random numbers, for dropout between layers")
-    top = labels(rnn.hidden_size)
-    every = torch.cat([0 * top.repeat(rnn.num_layers - 1), top])
-    return [Value(Kind.STATE, [part]) for part in (top, every, 0 * every)[: 1 + len(starts)]]
+        return _of_plain(call)
+    return _of_length(call) if kinds[0] is Kind.LENGTH else None

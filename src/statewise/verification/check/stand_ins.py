@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import SymInt, Tensor
+from torch import SymInt, Tensor, nn
 from torch._subclasses import FakeTensor
 
-from statewise.verification.check.operators import COUNTS, UnreadError
+from statewise.verification.check.graph import UnreadError
+from statewise.verification.check.operators import COUNTS
 
 
 def varies(size: Any) -> bool:
@@ -67,9 +68,27 @@ def _padded(rows: Sequence[Tensor], batch_first: bool, *_: Any) -> Tensor | None
     return rows[0].unsqueeze(1 - batch_first).clone() if len(rows) == 1 else None
 
 
+def _pooled(x: Tensor, size: Any, padding: int = 0, dilation: int = 1, **_: Any) -> Tensor | None:
+    whole = varies(size) and size == x.shape[-1] and (padding, dilation) == (0, 1)
+    return x.amax(-1, keepdim=True) if whole else None
+
+
+def _adaptive(x: Tensor, size: Any, return_indices: bool = False) -> Tensor | None:
+    return x.amax(-1, keepdim=True) if size in (1, (1,)) and not return_indices else None
+
+
+def _bilinear(x: Tensor, y: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return nn.functional.linear(
+        (x[..., None] * y[..., None, :]).flatten(-2), weight.flatten(1), bias
+    )
+
+
 STAND_INS: dict[Any, Callable[..., Any]] = {
     torch.as_tensor: _tensor,
     torch.tensor: _tensor,
+    nn.functional.max_pool1d: _pooled,
+    nn.functional.adaptive_max_pool1d: _adaptive,
+    torch.bilinear: _bilinear,
     Tensor.numpy: _numpy,
     Tensor.__getitem__: _item_of,
     torch._pack_padded_sequence: _packed,

@@ -20,6 +20,7 @@ DECIMALS = 1e6  # boxes are rounded outward, which keeps certificates short
 CLEARANCE = 1e-9  # so that a check on another processor, which rounds differently, agrees
 SATURATED = 3.0  # past this, tanh hardly tells cell states apart
 OVERSHOOT, RUNAWAY = 0.05, 1.0  # shares of a box's width
+LEAST_LIMIT = 2**24  # a cell state stops at a power of two, from here up
 LEAST_OVERSHOOT = 0.05  # a share of the spacing
 
 
@@ -27,9 +28,17 @@ class Boxes:
     """Box 0 is the network's initial state."""
 
     def __init__(self, dynamics: Dynamics) -> None:
-        self._dynamics, start = dynamics, dynamics.start[None]
+        graph, start = dynamics.graph, dynamics.start[None]
+        makers = np.array([graph.nodes[owner].operator for owner in graph.owners[graph.following]])
+        self._cells = makers == "limit"  # an LSTM's, which count
+        self._held = np.isin(makers, ("maximum", "state"))  # kept as they were, with no rounding
+        around, every = np.ones((graph.tokens, len(makers))), np.arange(graph.tokens)
+        with np.errstate(all="ignore"):
+            images = dynamics.step(Enclosure.box(-around, around), every, 0 * every)[0]
+        self._squashed = (images.size.max(axis=0) < 1.001) & ~self._cells
         self.duty, self.spacing = np.zeros(1, np.int64), np.full(1, COARSEST)
-        self.low, self.high, self._anchor = start.copy(), start.copy(), self._warp(start)
+        self.low, self.high = start - graph.start_error, start + graph.start_error
+        self._anchor = self._warp(start)
         self.stale = {0}  # those that must be pushed again
 
     def empty(self, boxes: Sequence[int]) -> None:
@@ -37,9 +46,12 @@ class Boxes:
 
     def _warp(self, states: Floats) -> Floats:
         """Distances are taken here: far from zero, one cell state is much like another."""
-        warped, units = states.copy(), self._dynamics.units
-        warped[:, units:] = SATURATED * np.tanh(states[:, units:] / SATURATED)
-        return warped if self._dynamics.squashed else np.arcsinh(warped)
+        others = np.where(self._cells, SATURATED * np.tanh(states / SATURATED), np.arcsinh(states))
+        return np.where(self._squashed, states, others)
+
+    def _cleared(self, end: Floats) -> Floats:
+        exact = self._held | (self._cells & (end >= LEAST_LIMIT) & (np.frexp(end)[0] == 0.5))
+        return np.where(exact, end, end + CLEARANCE * (1 + abs(end)))
 
     def _nearest(self, points: Floats, at: Numbers) -> Numbers:
         nearest = np.full(len(points), NONE)
@@ -56,9 +68,7 @@ class Boxes:
 
         A place whose spacing is `forced_from` or more takes the row however wide it is.
         """
-        bound = self._dynamics.cell_bound
-        low = np.maximum(states.low - CLEARANCE * (1 + abs(states.low)), -bound)
-        high = np.minimum(states.high + CLEARANCE * (1 + abs(states.high)), bound)
+        low, high = -self._cleared(-states.low), self._cleared(states.high)
         below, above = self._warp(low), self._warp(high)
         points = (below + above) / 2
         targets = self._nearest(points, at)
@@ -101,13 +111,17 @@ class Boxes:
 
     def _overshot(self, end: Floats, width: Floats, spacing: Floats) -> Floats:
         """A little above `end`, or far above for a cell state that is saturated anyway."""
-        dynamics = self._dynamics
         extra = np.where(
             end > SATURATED, RUNAWAY * width, OVERSHOOT * np.minimum(width, 2 * SATURATED)
         )
         extra += LEAST_OVERSHOOT * spacing
-        raised = np.minimum(end + extra, dynamics.cell_bound)
-        if dynamics.squashed:
-            hidden = np.s_[:, : dynamics.units]
-            raised[hidden] = np.minimum(raised[hidden], np.maximum(end[hidden], 1) + 0.002)
-        return np.ceil(raised * DECIMALS) / DECIMALS
+        raised = np.where(
+            self._squashed, np.minimum(end + extra, np.maximum(end, 1) + 0.002), end + extra
+        )
+        limits = np.exp2(np.ceil(np.log2(np.maximum(end, LEAST_LIMIT))))
+        raised = np.where(
+            self._cells & (raised > LEAST_LIMIT), limits, np.ceil(raised * DECIMALS) / DECIMALS
+        )
+        # Boxes pass a held value round, so any overshoot would grow for ever. A grid has an end.
+        grid = np.exp2(np.floor(np.log2(LEAST_OVERSHOOT * spacing)))
+        return np.where(self._held, np.ceil(end / grid) * grid, raised)

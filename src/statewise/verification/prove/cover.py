@@ -26,9 +26,9 @@ class StuckError(Exception):
     """No finer cover would help."""
 
 
-def step_price(states: Enclosure) -> float:
-    rows, values, terms = states.terms.shape
-    return float(400 + rows * values * (0.8 + 0.012 * terms))
+def step_price(dynamics: Dynamics, states: Enclosure) -> float:
+    rows, _, terms = states.terms.shape
+    return float(150 + 25 * dynamics.nodes + rows * dynamics.width * (0.11 + 0.0017 * terms))
 
 
 class Cover:
@@ -92,10 +92,11 @@ class Cover:
         while pending:
             states, at, owners, nodes = pending.pop()
             rows, tokens = np.nonzero(duties.moves[at] != NONE)
+            if not len(rows):
+                continue
             states, at, owners = states[rows], duties.moves[at[rows], tokens], owners[rows]
-            budget.spend(step_price(states) + len(rows) * len(boxes.duty) / 1000)
-            states = dynamics.step(states, tokens)
-            right = dynamics.answers_rightly(states, duties.signs[at])
+            budget.spend(step_price(dynamics, states) + len(rows) * len(boxes.duty) / 1000)
+            states, right = dynamics.step(states, tokens, duties.kinds[at])
             failed[owners[~(right & np.isfinite(states.high - states.low).all(axis=1))]] = True
             if len(kept := np.flatnonzero(~failed[owners])) < len(rows):
                 states, at, owners, rows = states[kept], at[kept], owners[kept], rows[kept]

@@ -1,8 +1,9 @@
 """Go on searching for a proof, a turn at a time."""
 
 from statewise.verification.budget import Budget, OutOfBudgetError
-from statewise.verification.check.cells import dynamics_of
 from statewise.verification.check.checker import Proof, ProofError, check_proof
+from statewise.verification.check.dynamics import Dynamics
+from statewise.verification.check.graph import Graph
 from statewise.verification.check.specification import Specification
 from statewise.verification.prove.cover import Cover, StuckError, step_price
 
@@ -10,9 +11,8 @@ from statewise.verification.prove.cover import Cover, StuckError, step_price
 class Prover:
     """Returns a proof only after the checker has accepted it."""
 
-    def __init__(self, spec: Specification) -> None:
-        self._dynamics = dynamics_of(spec.network, margin=spec.margin)
-        self._duties = spec.duties
+    def __init__(self, spec: Specification, graph: Graph) -> None:
+        self._dynamics, self._duties = Dynamics(graph, spec.duties.wanted), spec.duties
         self._cover: Cover | None = Cover(self._dynamics, self._duties)
 
     def advance(self, turn: Budget, whole: Budget) -> Proof | None:
@@ -21,7 +21,12 @@ class Prover:
             return None
         try:
             proof = self._cover.close(turn)
-            check_proof(proof, self._dynamics, self._duties, lambda x: whole.spend(step_price(x)))
+            check_proof(
+                proof,
+                self._dynamics,
+                self._duties,
+                lambda x: whole.spend(step_price(self._dynamics, x)),
+            )
         except OutOfBudgetError:
             return None
         except (StuckError, ProofError):

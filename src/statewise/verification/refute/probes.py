@@ -1,9 +1,10 @@
 """Strings worth trying on any recogniser."""
 
 import itertools
-from collections.abc import Iterator
 
+import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from statewise.languages.automaton import Automaton, String
 from statewise.languages.paths import cycles, shortest_paths
@@ -30,25 +31,34 @@ def drawn(automaton: Automaton, length: int, count: int, rng: Generator) -> list
     )
 
 
-def loops(automaton: Automaton, each: int) -> Iterator[tuple[String, String]]:
+def telling(automaton: Automaton) -> list[String]:
+    """A few short strings of several lengths, many of which end alike."""
+    rng, count = np.random.default_rng(0), len(automaton.alphabet)
+    lengths = 2, 3, 2, 3, 4, 4, 5, 7
+    return [
+        (
+            *rng.integers(count, size=length - 2).tolist(),
+            (place + place // 2) % count,
+            count - 1 - place // 6 % count,
+        )
+        for place, length in enumerate(lengths)
+    ]
+
+
+def states_along(transitions: NDArray[np.int64], symbols: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The automaton's state after each of [position, string]."""
+    visited, at = np.empty_like(symbols), np.zeros(symbols.shape[1], np.int64)
+    for position, row in enumerate(symbols):
+        at = visited[position] = transitions[at, row]
+    return visited
+
+
+def loops(automaton: Automaton, each: int, live_only: bool = False) -> list[tuple[String, String]]:
     """Pairs of a way into a state and a cycle from it, with up to `each` cycles a state."""
     ways_in = list(itertools.islice(shortest_paths(automaton).items(), MOST_LOOPS // 4))
     count = max(1, min(each, MOST_LOOPS // len(ways_in)))
-    for state, way_in in ways_in:
-        for cycle in cycles(automaton, state, count):
-            yield way_in, cycle
-
-
-def long_strings(automaton: Automaton, length: int, rng: Generator) -> Iterator[String]:
-    """Random ones of that length, and ones that go round a cycle until they reach it."""
-    ways, ends = list(loops(automaton, 3)), endings(automaton)
-    for _ in range(4):
-        yield tuple(rng.integers(len(automaton.alphabet), size=length).tolist())
-        for _ in range(2):
-            way_in, cycle = ways[rng.integers(len(ways))]
-            ending = ends[rng.integers(len(ends))]
-            repeats = max(0, length - len(way_in) - len(ending))
-            yield way_in + cycle * -(-repeats // len(cycle)) + ending
+    ways_in = [(state, way) for state, way in ways_in if not (live_only and automaton.dead[state])]
+    return [(way, cycle) for state, way in ways_in for cycle in cycles(automaton, state, count)]
 
 
 def endings(automaton: Automaton, count: int = 12) -> list[String]:

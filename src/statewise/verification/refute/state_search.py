@@ -1,26 +1,25 @@
 """Search the product of a network and an automaton for a string that the network gets wrong."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from statewise.languages.automaton import String
 from statewise.languages.sampling import legal_next
+from statewise.training.kernels.lanes import LANES, Matrix
 from statewise.verification.budget import Budget, OutOfBudgetError
 from statewise.verification.check.specification import Specification
 from statewise.verification.refute import probes
+from statewise.verification.refute.evaluator import Evaluator
+from statewise.verification.refute.query_search import CLEAR
 
 Integers = NDArray[np.int64]
-# A string that is wrong by less than this might be right on another processor.
-CLEAR = 1e-3
 STATE_VALUES_AT_ONCE = 2_000_000
-LONGEST = 2_000_000
+LONGEST = 4_000_000
 ROAMERS = 128
 PERIOD = 120  # most short cycles, of the automaton and of the network, divide it
 
@@ -28,7 +27,7 @@ PERIOD = 120  # most short cycles, of the automaton and of the network, divide i
 class Walkers(NamedTuple):
     """Some strings, as the network's and the automaton's states after each."""
 
-    states: Tensor
+    states: Matrix
     at: Integers
     string: Callable[[int], String]
 
@@ -36,58 +35,51 @@ class Walkers(NamedTuple):
 class Searcher:
     """Its searches yield suspects: strings that looked wrong, and have yet to be replayed."""
 
-    def __init__(self, spec: Specification) -> None:
-        self.spec, network = spec, spec.network
-        self._tokens = np.array(spec.symbol_tokens)
+    def __init__(self, spec: Specification, runner: Evaluator) -> None:
+        self.spec, self._runner, self._tokens = spec, runner, spec.symbol_tokens
         self._transitions = np.array(spec.automaton.transitions)
+        # Nothing is asked of a language model once its string can be no member.
+        self._judged = ~(np.array(spec.automaton.dead) & spec.predicts)
         self._rng = np.random.default_rng(0)
-        self._hashing = self._rng.integers(2**62, size=len(network.start)) | 1
-        self._start = network.start[None]
-        for token in spec.frame[0]:
-            self._start = network.run(np.array([[token]]), self._start)[1]
-        weights = sum(parameter.numel() for parameter in network.rnn.parameters())
-        self._price = 0.03 + 0.006 * len(network.start) + weights / 30_000
-        self._position_price = 2 if network.parts > 1 else 12  # PyTorch fuses only the LSTM
+        self._hashing = self._rng.integers(2**62, size=runner.start.size) | 1
+        self._start = runner.run(np.array(spec.frame[0], int)[:, None], runner.start)[1]
         self.marginal: String | None = None  # wrong, but not clearly
 
-    def _read(
-        self, symbols: Integers, states: Tensor, budget: Budget
-    ) -> tuple[NDArray[np.float32], Tensor]:
-        """The scores after each of [position, string]. With an end token, only after the last."""
-        budget.spend(100 + len(symbols) * self._position_price + symbols.size * self._price)
-        scores, states = self.spec.network.run(self._tokens[symbols], states)
+    def _read(self, symbols: Integers, states: Matrix, budget: Budget) -> tuple[Matrix, Matrix]:
+        """The logits after each of [position, string]. With an end token, only after the last."""
+        blocks = -(-symbols.shape[1] // LANES)
+        budget.spend(70 + len(symbols) * blocks * self._runner.price + 0.03 * symbols.size)
+        logits, states = self._runner.run(self._tokens[symbols], states)
         for token in self.spec.frame[1]:
-            scores = self.spec.network.run(np.full((1, len(states)), token), states)[0]
-        return scores.numpy(), states
-
-    def _walk(self, symbols: Integers, at: Integers) -> Integers:
-        visited = np.empty_like(symbols)
-        for position, row in enumerate(symbols):
-            at = visited[position] = self._transitions[at, row]
-        return visited
+            logits = self._runner.run(np.full((1, len(states)), token), states)[0]
+        return logits, states
 
     def _suspect(
-        self, scores: NDArray[np.float32], visited: Integers, string: Callable[[int, int], String]
-    ) -> Iterator[String]:
-        """The earliest clear error. `string` gives a walker's string up to a position."""
-        skipped = len(visited) - len(scores)
-        signs = self.spec.signs[visited[skipped:]]
-        wrong = ((scores > 0) != (signs > 0)) | np.isnan(scores)
-        if wrong.any():
-            clear = wrong & ~(abs(scores) <= CLEAR)
+        self, logits: Matrix, visited: Integers, string: Callable[[int, int], String]
+    ) -> Generator[String, None, Matrix]:
+        """The earliest clear error. `string` gives a walker's string up to a position.
+
+        Returns the last position's margins.
+        """
+        skipped = len(visited) - len(logits)
+        margins = self.spec.margins(logits, visited[skipped:])
+        if (wrong := margins <= 0).any():
+            clear = margins < -CLEAR
             position, walker = np.argwhere(clear if clear.any() else wrong)[0]
             if clear.any():
                 yield string(walker, skipped + position + 1)
             elif self.marginal is None:
                 self.marginal = string(walker, skipped + position + 1)
+        last: Matrix = margins[-1]
+        return last
 
-    def scores(self, strings: Sequence[String], budget: Budget) -> NDArray[np.float32]:
+    def margins(self, strings: Sequence[String], budget: Budget) -> NDArray[Any]:
         """After each whole string. They are all of one length."""
-        symbols, states = np.array(strings).T, self._start.expand(len(strings), -1)
-        size = max(1, STATE_VALUES_AT_ONCE // states.numel())
+        symbols, states = np.array(strings).T, self._start.repeat(len(strings), 0)
+        size = max(1, STATE_VALUES_AT_ONCE // max(states.size, len(strings) * self.spec.outputs))
         for first in range(0, len(symbols), size):
-            scores, states = self._read(symbols[first : first + size], states, budget)
-        return np.asarray(scores[-1])
+            logits, states = self._read(symbols[first : first + size], states, budget)
+        return self.spec.margins(logits[-1], list(map(self.spec.automaton.state_after, strings)))
 
     def from_start(self) -> Walkers:
         return Walkers(self._start, np.zeros(1, np.int64), lambda _: ())
@@ -115,15 +107,18 @@ class Searcher:
         while len(at):
             symbols = np.tile(np.arange(count), len(at))[None]
             budget.spend(60 + 0.3 * symbols.size)
-            scores, states = self._read(symbols, states.repeat_interleave(count, 0), budget)
+            logits, states = self._read(symbols, states.repeat(count, 0), budget)
             at = self._transitions[at].ravel()
-            yield from self._suspect(scores, at[None], string)
-            rounded = (states.asinh() / spacing).round().nan_to_num(0, 0, 0).long().numpy()
+            margins = yield from self._suspect(logits, at[None], string)
+            rounded = (
+                np.nan_to_num(np.arcsinh(states) / spacing, posinf=0, neginf=0).round().astype(int)
+            )
             keys, first = np.unique(rounded @ self._hashing + at, return_index=True)
             fresh = np.sort(first[[key not in seen for key in keys.tolist()]])
+            fresh = fresh[self._judged[at[fresh]]]
             seen.update(keys.tolist())
             if len(fresh) > width:
-                doubt = abs(scores[0, fresh]).argsort(kind="stable")
+                doubt = abs(margins[fresh]).argsort(kind="stable")
                 others = self._rng.permutation(doubt[width // 2 :])[: width - width // 2]
                 fresh = np.sort(fresh[np.append(doubt[: width // 2], others)])
             levels.append(fresh)
@@ -137,9 +132,9 @@ class Searcher:
         for size in sorted(set(map(len, strings))):
             alike = [string for string in strings if len(string) == size]
             symbols = np.array(alike).T
-            scores, _ = self._read(symbols, self._start.expand(len(alike), -1), budget)
-            visited = self._walk(symbols, np.zeros(len(alike), np.int64))
-            yield from self._suspect(scores, visited, lambda row, end: alike[row][:end])  # noqa: B023
+            logits, _ = self._read(symbols, self._start.repeat(len(alike), 0), budget)
+            visited = probes.states_along(self._transitions, symbols)
+            yield from self._suspect(logits, visited, lambda row, end: alike[row][:end])  # noqa: B023
 
     def pump(self, cycles_a_state: int, spacing: float, budget: Budget) -> Iterator[String]:
         """Repeat cycles of the automaton for as long as the network's state still drifts.
@@ -149,12 +144,14 @@ class Searcher:
         """
         automaton = self.spec.automaton
         budget.spend(200 * min(len(automaton.accepting), 100))
-        loops = list(probes.loops(automaton, cycles_a_state))
-        entered: dict[String, Tensor] = {(): self._start}
+        loops = probes.loops(automaton, cycles_a_state, live_only=self.spec.predicts)
+        if not loops:
+            return
+        entered: dict[String, Matrix] = {(): self._start}
         for way_in, _ in loops:
             if way_in not in entered:
                 entered[way_in] = self._read(np.array([way_in]).T, self._start, budget)[1]
-        states = torch.cat([entered[way_in] for way_in, _ in loops])
+        states = np.concatenate([entered[way_in] for way_in, _ in loops])
         periods = np.array([len(cycle) for _, cycle in loops])
         symbol_at, state_after = np.zeros((2, len(loops), periods.max()), np.int64)
         for row, (way_in, cycle) in enumerate(loops):
@@ -167,16 +164,16 @@ class Searcher:
 
         live, done, explored = np.arange(len(loops)), 0, 0
         while len(live) and done < LONGEST:
-            fits = STATE_VALUES_AT_ONCE // states.numel()
+            fits = STATE_VALUES_AT_ONCE // max(states.size, len(live) * self.spec.outputs)
             count = PERIOD * max(1, min(done, fits, 10_000) // PERIOD)
             phases = (done + np.arange(count))[:, None] % periods[live]
             before, visited = states, state_after[live, phases]
-            scores, states = self._read(symbol_at[live, phases], states, budget)
-            yield from self._suspect(scores, visited, string)
+            logits, states = self._read(symbol_at[live, phases], states, budget)
+            yield from self._suspect(logits, visited, string)
             done += count
             # The longer the strings, the fewer go on: those that move most, short of saturation.
-            moved = ((states / 3).tanh() - (before / 3).tanh()).abs().amax(1).numpy()
-            drifting = ((states - before).abs().amax(1) > 2e-6).numpy()
+            moved = abs(np.tanh(states / 3) - np.tanh(before / 3)).max(axis=1)
+            drifting = abs(states - before).max(axis=1) > 2e-6
             drifting[np.argsort(-moved, kind="stable")[max(8, 100_000 // done) :]] = False
             ends = np.arange(len(live)) if done >= 2 * explored else np.flatnonzero(~drifting)
             if len(ends):
@@ -192,7 +189,7 @@ class Searcher:
         live = legal_next(self.spec.automaton)
         live = np.vstack([live | ~live.any(axis=1, keepdims=True), np.ones_like(live)])
         options, sizes = np.argsort(~live, axis=1, kind="stable"), live.sum(axis=1)
-        reckless = states * (rng.random(len(at)) < 0.3)
+        reckless = states * (rng.random(len(at)) < 0.3 * (not self.spec.predicts))
         periods = rng.choice([1, 1, 2, 3, 4, 5, 6, 8, count], len(at))
         draws = rng.random((count, len(at)))[
             np.arange(count)[:, None] % periods, np.arange(len(at))
@@ -223,16 +220,16 @@ class Searcher:
             parents = rng.integers(len(at), size=ROAMERS)
             budget.spend(500 + 10 * count + size * (ROAMERS + len(at)) / 20)
             symbols, visited = self._wander(at[parents], count)
-            scores, reached = self._read(symbols, states[parents], budget)
-            yield from self._suspect(scores, visited, string)
-            states, at = torch.cat([states, reached]), np.append(at, visited[-1])
-            doubt = np.append(doubt, -abs(scores[-1]))
+            logits, reached = self._read(symbols, states[parents], budget)
+            margins = yield from self._suspect(logits, visited, string)
+            states, at = np.concatenate([states, reached]), np.append(at, visited[-1])
+            doubt = np.append(doubt, -abs(margins))
             trails += [
                 (trails[parent], piece)
                 for parent, piece in zip(parents, symbols.T.astype(np.uint8), strict=True)
             ]
             # Rounding lets the older, shorter string win unless the new one has really moved.
-            heights = np.column_stack([states.asinh().numpy() @ directions, doubt]).round(4)
+            heights = np.column_stack([np.arcsinh(states) @ directions, doubt]).round(4)
             groups = (np.flatnonzero(at == state) for state in np.unique(at))
             kept = np.unique(
                 np.concatenate([rows[heights[rows].argmax(axis=0)] for rows in groups])
