@@ -162,17 +162,18 @@ def test_a_language_model_must_put_every_legal_symbol_above_every_other():
 def test_a_file_from_flare_starts_at_the_tanh_of_what_it_stores():
     tensors = of_automaton(named("parity").automaton)
     saved = {
-        "first.layer.shared_embeddings": torch.eye(2),
+        "first.func.embeddings": torch.eye(3, 2),
         "second.initial_hidden_state_inputs": 9 * tensors["h0"][None],
         **{f"second.{name}": tensors[name] for name in tensors if name[:4] == "rnn."},
         "recognition_head.weight": tensors["head.weight"],
         "recognition_head.bias": tensors["head.bias"],
-        "language_modeling_head.weight": torch.ones(3, 4),
+        "language_modeling_head.func.embeddings": torch.tensor([[1.0] * 4, [1] * 4, [-1] * 4]),
     }
     del saved["second.rnn.bias_hh_l0"]
     torch.save(saved, "parameters.pt")
     verdict = verify("parameters.pt", "parity")
     assert (verdict.verdict, "FLaRe's" in verdict.subject) == ("proved", True)
+    assert "the end" in verify("parameters.pt", "parity", task="next-symbol").mistake
     torch.save(saved | {"second.initial_hidden_state_inputs": tensors["h0"][None] / 9}, "faint.pt")
     assert verify("faint.pt", "parity").verdict == "refuted"
 
@@ -224,6 +225,19 @@ def test_a_bidirectional_network_gets_the_search_and_the_reason():
     verdict = verify(module, "regex:.*", alphabet="01", seconds=0.3)
     assert (verdict.verdict, "both directions" in verdict.reason) == ("unknown", True)
     assert verify(module).counterexample == ["0"] * 3
+
+
+def test_a_convolution_that_takes_no_short_string_is_searched_on_the_others():
+    """It sees 000, and wrongly 0110 too."""
+    kernels = torch.tensor([[[-1.0, -1, -1, 0]], [[0, -1, -1, -1]], [[-1, 1, 1, -1]]])
+
+    def run(m, x):
+        return 0.5 - F.conv1d(F.embedding(x, torch.eye(2, 1).flip(0)).mT, kernels, bias).amax(
+            (1, 2)
+        )
+
+    bias = torch.tensor([1.0, 1, -1])
+    assert verify(Calling(run)).counterexample == list("0110")
 
 
 def test_two_calls_that_fit_are_refused_with_the_choices():

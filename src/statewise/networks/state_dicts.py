@@ -157,11 +157,13 @@ def _from_flare(left: dict[str, Tensor], tokens: int, predicts: bool) -> dict[st
     for name, tensor in left.items():
         if name.endswith(_FLARE_START):
             plain["tanh.h0"] = tensor.double().tanh().float()
+        elif head in name:  # one that shares the embeddings has their name
+            plain[re.sub("(shared_)?embeddings$", "weight", name)] = tensor
+        elif re.search("(recognition|next_symbols|language_modeling)_head", name):
+            continue
         elif name.endswith("embeddings"):
             plain["embeddings.weight"] = tensor[: tokens if len(tensor) == tokens + 1 else None]
-        elif head in name or not re.search(
-            "(recognition|next_symbols|language_modeling)_head", name
-        ):
+        else:
             plain[name] = tensor
     return plain
 

@@ -21,17 +21,22 @@ from statewise.verification.refute import probes
 from statewise.verification.subject import NoAnswerError
 
 Run = Callable[[Tensor], Any]  # from [string, position] to what the user's code returns
+_LEAD = 10  # a convolution without padding takes no string that is shorter than its kernel
 _ADVICE = "Say how to call it with forward=, or give it start, step and output"
 
 
 class Call:
     """One way of calling the code, which gave outputs that fit what is asked."""
 
-    def __init__(self, name: str, run: Run, asked: Specification, watchdog: Watchdog) -> None:
-        self.name, self._run, self._watchdog = name, run, watchdog
+    def __init__(
+        self, name: str, run: Run, asked: Specification, watchdog: Watchdog, lead: int = 0
+    ) -> None:
+        """`lead` symbols lengthen the trial strings, for code that takes no short ones."""
+        self.name, self._run, self._watchdog, self._lead = name, run, watchdog, lead
+        self.trials = [(0,) * lead + string for string in probes.telling(asked.automaton)]
         self._arranged: Callable[..., NDArray[Any]] | None = None
         self.threshold, self.quadratic = 0.0, False
-        tokens = [asked.tokens([string]) for string in probes.telling(asked.automaton)]
+        tokens = [asked.tokens([string]) for string in self.trials]
         first, second = map(self._output, tokens[:2])
         self.layout = outputs.Layout.of(first, second, (tokens[0].size, tokens[1].size))
         count, self._classes = self.layout.outputs, 0
@@ -64,7 +69,7 @@ class Call:
     def settle(self) -> "Call":
         """Learn what only the chosen call needs: batches, cost, and a lone output's meaning."""
         rng, symbols = np.random.default_rng(0), len(self.spec.automaton.alphabet)
-        tokens = self.spec.tokens(rng.integers(symbols, size=(4, 5)))
+        tokens = self.spec.tokens(rng.integers(symbols, size=(4, 5 + self._lead)))
         singles = np.array([self._single(row[None]) for row in tokens])
         if not outputs.agree(self._single(tokens[:1]), singles[0]):
             raise InputError(
@@ -93,13 +98,13 @@ class Call:
 
     def is_right_on_short_strings(self) -> bool:
         automaton = self.spec.automaton
+        shortest = probes.all_short(automaton, 14 + len(automaton.alphabet))
         return all(
             self.spec.margins(
                 self.logits(self.spec.tokens([one]))[0, -1], automaton.state_after(one)
             )
             > 0
-            for one in probes.all_short(automaton, 14 + len(automaton.alphabet))
-            + probes.telling(automaton)
+            for one in self.trials + ([] if self._lead else shortest)
         )
 
 
@@ -156,11 +161,11 @@ def find_calls(
     encodings, wanted = _encodings(module, len(asked.inputs)), set((conventions.call or "").split())
     failures: list[tuple[bool, str]] = []
 
-    def tried(encoding: str, layout: str, second: str, more: Any) -> Call | None:
+    def tried(encoding: str, layout: str, second: str, more: Any, lead: int = 0) -> Call | None:
         name = f"{encoding} {layout} {second}".strip()
         try:
             run = _run_of(module, encodings[encoding], _LAYOUTS[layout], more)
-            return Call(name, run, asked, watchdog) if wanted <= set(name.split()) else None
+            return Call(name, run, asked, watchdog, lead) if wanted <= set(name.split()) else None
         except HungError as error:
             raise InputError(f"the module hangs: called with {name}, {error}") from None
         except NoAnswerError as error:
@@ -168,10 +173,12 @@ def find_calls(
             return None
 
     tiers, found = list(_second_arguments(module)), list[Call]()
-    for tier in tiers:
+    for lead, tier in itertools.product((0, _LEAD), tiers):
+        if lead and found and tier is tiers[0]:
+            break
         forms = itertools.product(encodings, _LAYOUTS, tier.items())
         found += filter(
-            None, (tried(encoding, layout, *second) for encoding, layout, second in forms)
+            None, (tried(encoding, layout, *second, lead) for encoding, layout, second in forms)
         )
         if any(call.remembers for call in found):
             break
@@ -220,7 +227,7 @@ def _check_inputs(module: nn.Module, call: Call) -> None:
     for title, layer in module.named_modules():
         if isinstance(layer, nn.Embedding) and layer.num_embeddings > count:
             read: list[Tensor] = []
-            tokens = call.spec.tokens([(0, 0, 0)])
+            tokens = call.spec.tokens(call.trials[1:2])
             with layer.register_forward_pre_hook(lambda _, given, read=read: read.append(given[0])):
                 call.logits(tokens)
             if any(one.flatten().tolist() == tokens[0].tolist() for one in read):

@@ -37,7 +37,7 @@ class QuerySearch:
         self.limit: str | None = None  # why it takes no longer strings
         self.marginal: String | None = None  # wrong, but not clearly
         self._weakest: dict[int, tuple[float, Batch]] = {}  # for each power of two of the length
-        self._pace = 1, 0.0  # the greatest length yet, and the seconds that a call took there
+        self._pace = 0, 0.0  # the greatest length yet, and the seconds that a call took there
         self._urgent: deque[Batch] = deque()
         self._batches = self._rounds()
 
@@ -68,6 +68,8 @@ class QuerySearch:
     def _find_limit(self, string: Batch, failure: str, budget: Budget) -> None:
         """A model with a table of positions takes strings up to some length, and none past it."""
         self.limit = self.limit or failure
+        if not self._pace[0]:  # it has answered nothing yet, so this string may be too short
+            return
         works, fails = min(self._pace[0], len(string)), len(string)
         while fails - works > 1:
             budget.spend(50 + (middle := (works + fails) // 2))
@@ -96,7 +98,7 @@ class QuerySearch:
             if not self._urgent:
                 self._urgent.append(next(self._batches))
             strings = self._urgent[0][:, : self.longest]
-            growth = (strings.shape[1] / self._pace[0]) ** (1 + self._subject.quadratic)
+            growth = (strings.shape[1] / max(self._pace[0], 1)) ** (1 + self._subject.quadratic)
             if self._pace[0] > 100 and growth * self._pace[1] > budget.whole.seconds_left / 2:
                 budget.spend(100)
                 self._urgent.popleft()

@@ -1,0 +1,30 @@
+"""As test_version_1.py, for version 3 of certificates and the formats that came with it."""
+
+import shutil
+from pathlib import Path
+
+from statewise.languages.resolver import resolve
+from statewise.support.ownership import Ledger
+from statewise.verification.api import opened
+from statewise.verification.check.certificate import read_certificate
+from statewise.verification.check.conventions import Conventions
+from statewise.verification.verdict import check
+
+FILES = Path(__file__).parent / "v3"
+
+
+def test_a_machine_and_the_certificate_of_a_module():
+    machine = resolve(FILES / "machine.json").automaton
+    assert [machine.classes[machine.state_after((1,) * n)] for n in range(4)] == [0, 1, 2, 2]
+    certificate = read_certificate(FILES / "certificate.json")
+    assert certificate["version"] == 3
+    module = f"{FILES}/net.py:Net"
+    with opened(FILES / "net.safetensors", machine, Conventions(), module=module) as subject:
+        check(certificate, subject)
+
+
+def test_a_ledger(tmp_path):
+    shutil.copytree(FILES, tmp_path, dirs_exist_ok=True)
+    Ledger(tmp_path).replace_all({}, lambda _: False)
+    assert not (tmp_path / "table.csv").exists()
+    assert (tmp_path / "machine.json").exists()
