@@ -133,6 +133,27 @@ def test_a_machine_is_proved_refuted_and_extracted():
     )
 
 
+class Counting(SecondOrder):
+    def start(self):
+        self.position = 0
+        return super().start()
+
+    def step(self, state, token):
+        self.position += 1
+        return super().step(state, token if self.position < 10**9 else 1 - token)
+
+
+class Noisy(SecondOrder):
+    def start(self):
+        return super().start() + 1e-6 * torch.rand(2)
+
+
+@pytest.mark.parametrize(("kind", "reason"), [(Counting, "outside the state"), (Noisy, "start")])
+def test_a_step_with_more_to_it_than_its_state_is_not_proved(kind, reason):
+    verdict = verify(kind(named("parity").automaton, torch.eye(2)), "parity", seconds=0.3)
+    assert (verdict.verdict, reason in verdict.reason) == ("unknown", True)
+
+
 def test_a_forward_that_disagrees_with_the_step_is_refused():
     class Other(MinGru):
         def forward(self, x):

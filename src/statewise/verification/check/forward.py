@@ -218,14 +218,24 @@ def _refill(container: Any, content: Any) -> None:
     (container.extend if isinstance(container, list) else container.update)(content)
 
 
+def _containers(module: nn.Module) -> list[Any]:
+    """The attributes of each layer, and the lists and dictionaries among them."""
+    held = (one for layer in module.modules() for one in (vars(layer), *vars(layer).values()))
+    return [one for one in held if isinstance(one, dict | list)]
+
+
+def _contents(module: nn.Module) -> list[Any]:
+    every = _containers(module)
+    return [one for held in every for one in (held.values() if isinstance(held, dict) else held)]
+
+
 @contextmanager
 def _prepared(module: nn.Module) -> Iterator[None]:
     """Python's `len` would make the length a number. And no empty tensor may stay in the module."""
     with ExitStack() as undoing:
+        for held in _containers(module):
+            undoing.callback(_refill, held, copy.copy(held))
         for layer in module.modules():
-            for held in vars(layer), *vars(layer).values():
-                if isinstance(held, dict | list):
-                    undoing.callback(_refill, held, copy.copy(held))
             names = getattr(layer.forward, "__globals__", {"len": len})
             if "len" not in names and not names["__name__"].startswith("torch."):
                 names["len"] = symbolic_len
@@ -299,6 +309,9 @@ def read_steps(module: Any, spec: Specification, threshold: float) -> Reading:
     """Of a module that has `start`, `step` and `output`. The step reads the string's last token."""
     start = module.start()
     parts = [start] if isinstance(start, Tensor) else list(start)
+    if not all(map(torch.equal, parts, tree_leaves(module.start()))):
+        return Reading(None, "its start is not the same each time")
+    contents = _contents(module)
 
     def run(seen: _Operators, row: Tensor) -> Tensor:
         graph, before = seen.lowering.graph, [torch.empty_like(part) for part in parts]
@@ -315,6 +328,8 @@ def read_steps(module: Any, spec: Specification, threshold: float) -> Reading:
             graph.keep(own, following)
             graph.name("state" if len(parts) == 1 else f"state {number}", following)
         output: Tensor = module.output(after)
+        if [*map(id, contents)] != [*map(id, _contents(module))]:
+            raise UnreadError("keeps something in the module, outside the state")
         return output
 
     return _read(module, spec, threshold, "its step", run)

@@ -178,7 +178,7 @@ def find_calls(
             break
         forms = itertools.product(encodings, _LAYOUTS, tier.items())
         found += filter(
-            None, (tried(encoding, layout, *second, lead) for encoding, layout, second in forms)
+            None, (tried(way, layout, second, more, lead) for way, layout, (second, more) in forms)
         )
         if any(call.remembers for call in found):
             break

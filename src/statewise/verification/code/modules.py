@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.utils._pytree import tree_map
 
 from statewise.languages.automaton import Automaton
 from statewise.support.errors import InputError
@@ -150,7 +151,7 @@ def _stepping(module: Any) -> Run:
         state = for_each(start) if isinstance(start, Tensor) else tuple(map(for_each, start))
         for position in tokens.unbind(1):
             state = module.step(state, position)
-            found.append(module.output(state).clone())
+            found.append(module.output(tree_map(torch.clone, state)))
         return torch.stack(found, 1)
 
     return run
