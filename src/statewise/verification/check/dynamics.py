@@ -91,6 +91,10 @@ class Dynamics:
             else:
                 self._steps.append(step)
         self._following = self._pieces(graph.following)
+        # Terms are large, so a value is let go as soon as it has been read for the last time.
+        last = {read: one for one, _, inputs in self._steps for part in inputs for read, _ in part}
+        last |= {read: 0 for read, _ in self._following}
+        self._spent = {one: [read for read in last if last[read] == one] for one in last.values()}
         self.nodes = len(self._steps)
         self.width = state.size + sum(graph.nodes[number].size for number, *_ in self._steps)
 
@@ -136,6 +140,8 @@ class Dynamics:
         values = {0: state}
         for step in self._steps[:-1]:
             values[step[0]] = self._compute(step, values, tokens)
+            for number in self._spent.get(step[0], ()):
+                del values[number]
         _, head, [pieces] = self._steps[-1]
         assert head
         x, right = self._gather(pieces, values, tokens), np.ones(len(tokens), bool)

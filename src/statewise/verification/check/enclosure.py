@@ -119,13 +119,14 @@ def join(x: Enclosure, blocks: int) -> Enclosure:
 
     The first block and the newest ones are kept, up to `blocks`; an older one becomes slack.
     """
-    count, terms, slack = x.low.shape[1], x.terms, x.slack
-    if terms.shape[2] >= blocks * count:
-        slack = slack + abs(terms[..., count : 2 * count]).sum(axis=-1)
-        terms = np.delete(terms, slice(count, 2 * count), axis=2)
+    count, slack, kept = x.low.shape[1], x.slack, [x.terms]
+    if x.terms.shape[2] >= blocks * count:
+        slack = slack + abs(x.terms[..., count : 2 * count]).sum(axis=-1)
+        kept = [x.terms[..., :count], x.terms[..., 2 * count :]]
     # A form much looser than its interval is dropped for the interval.
     loose = x.spread + x.slack > 0.75 * (x.high - x.low)
     centre = np.where(loose, (x.low + x.high) / 2, x.centre)
     slack = np.where(loose, (x.high - x.low) / 2, slack) + OWN_ROUNDING * x.extent
-    terms = np.concatenate([terms * ~loose[..., None], slack[..., None] * np.eye(count)], axis=2)
+    terms = np.concatenate([*kept, slack[..., None] * np.eye(count)], axis=2)
+    terms[loose, :-count] = 0
     return Enclosure(x.low, x.high, centre, terms, np.zeros_like(slack), abs(terms).sum(axis=-1))
