@@ -56,6 +56,7 @@ def test_a_sweep_replaces_only_its_own_table(tmp_path):
         assert (folder / "runs.csv").read_text() == table
 
 
+@pytest.mark.long("a minute")
 def test_reports_and_prune_leave_what_is_the_users(tmp_path):
     project = Project(tmp_path / "project")
     mine = ["reports/figures/mine.png", "reports/tables/mine.csv", "reports/manifest/mine.json"]

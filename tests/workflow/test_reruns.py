@@ -29,6 +29,7 @@ def test_a_faulty_study_starts_no_job(project):
     assert not (project / "data").exists()
 
 
+@pytest.mark.long("a minute")
 def test_never_stale_and_never_wasteful(project):
     project.make()
     first, trained = project.reported(), project.trained()
