@@ -13,6 +13,7 @@ GROUPS = (
     "kernels",
     "waiting",
     "verifying",
+    "zoo.measure",
     "catalogue",
     "tagger_accuracy",
     "tagger_speed",

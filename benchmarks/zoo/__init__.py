@@ -1,0 +1,1 @@
+"""Networks as researchers write them, and how many of them get a verdict."""
