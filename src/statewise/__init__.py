@@ -7,10 +7,11 @@ from statewise.support.errors import InputError
 
 if TYPE_CHECKING:
     from statewise.tagging.tagger import Tagger
-    from statewise.verification.api import extract, verify
+    from statewise.verification.api import extract, repair, verify
 
-__all__ = ["InputError", "Tagger", "extract", "verify"]
-_HOMES = {"Tagger": "tagging.tagger", "extract": "verification.api", "verify": "verification.api"}
+__all__ = ["InputError", "Tagger", "extract", "repair", "verify"]
+_HOMES = dict.fromkeys(("extract", "repair", "verify"), "verification.api")
+_HOMES["Tagger"] = "tagging.tagger"
 
 
 def __getattr__(name: str) -> Any:

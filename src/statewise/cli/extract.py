@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from statewise.cli import options
-from statewise.cli.verify import assumed, opener
+from statewise.cli.verify import assumed, limit_in_words, opener
 from statewise.support.errors import InputError
 from statewise.support.notation import compact
 from statewise.support.ownership import check_replaceable, is_marked
+from statewise.verification.budget import budget_of
 from statewise.verification.check.conventions import Conventions
 
 if TYPE_CHECKING:
@@ -49,7 +50,8 @@ def extract(
         Path, Option(help="A .json or .dot file, or an .svg beside the true automaton.")
     ],
     alphabet: options.Alphabet = None,
-    seconds: options.Seconds = 10,
+    seconds: options.Seconds = None,
+    steps: options.Steps = None,
     most_states: Annotated[int, Option(min=1, max=1000, help="The largest automaton to try.")] = 64,
     module: options.Module = None,
     module_args: options.ModuleArgs = None,
@@ -70,16 +72,17 @@ def extract(
     automaton, open_model = opener(language, alphabet, conventions, module, module_args, seconds)
 
     from statewise.verification import extraction
-    from statewise.verification.api import budget_of
 
     with open_model(model) as subject:
         learned, fits, departure, difference = extraction.extract(
-            subject, budget_of(seconds), most_states
+            subject, budget_of(seconds, steps), most_states
         )
     states = len(learned.accepting)
     if not fits:
         print(f"{model} behaves as no small automaton.")
-        print(f"None of up to {most_states} states was found within {seconds:g} s.")
+        print(
+            f"None of up to {most_states} states was found within {limit_in_words(seconds, steps)}."
+        )
         if departure:
             shown = _shown(automaton, departure)
             print(f"The last one tried had {states} states. The model departs from it on {shown}")

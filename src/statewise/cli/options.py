@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from statewise.verification.budget import SECONDS
 from statewise.verification.check.conventions import Conventions
 
 LANGUAGE_HELP = "A catalogue name, regex:PATTERN, or a DFA file (.json, .dot or .att)."
@@ -20,7 +21,13 @@ Alphabet = Annotated[
 Engine = Annotated[
     Literal["auto", "fast", "plain"], Option(help="fast for the kernels, plain for torch.nn.")
 ]
-Seconds = Annotated[float, Option(help="The time limit for each model.")]
+Seconds = Annotated[
+    float | None, Option(help=f"The time limit for each model; {SECONDS} unless --steps is given.")
+]
+Steps = Annotated[
+    int | None,
+    Option(help="A limit on work, which load does not change. A million take about 1 s."),
+]
 Model = Annotated[Path, Argument(help="A state_dict, from safetensors or torch.save.")]
 Module = Annotated[
     str | None, Option(help="file.py:Name, a class or function that gives the module. It is run.")

@@ -13,6 +13,7 @@ from statewise.cli import options
 from statewise.support.commands import describe
 from statewise.support.errors import InputError
 from statewise.support.notation import compact
+from statewise.verification.budget import SECONDS, budget_of
 from statewise.verification.check.conventions import Conventions
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def opener(
     conventions: Conventions,
     module: str | None,
     arguments: str | None,
-    seconds: float = 10,
+    seconds: float | None = None,
 ) -> "tuple[Automaton, Opener]":
     """It refuses bad options before the slow import of PyTorch."""
     from statewise.languages.resolver import resolve
@@ -59,7 +60,12 @@ def assumed(subject: "Subject") -> str:
     return f"assumed: {'; '.join([*subject.assumptions, *subject.spec.assumptions()])}"
 
 
-def _in_words(model: str, verdict: "Verdict", automaton: "Automaton", seconds: float) -> str:
+def limit_in_words(seconds: float | None, steps: int | None) -> str:
+    limits = [f"{seconds or SECONDS:g} s"] * bool(seconds or not steps)
+    return " or ".join(limits + [f"{steps or 0:,} steps"] * bool(steps))
+
+
+def _in_words(model: str, verdict: "Verdict", automaton: "Automaton", limit: str) -> str:
     if (symbols := verdict.counterexample) is not None:
         lines = [f"it {verdict.mistake} this string of length {len(symbols):,}: {compact(symbols)}"]
     elif verdict.certificate:
@@ -68,7 +74,11 @@ def _in_words(model: str, verdict: "Verdict", automaton: "Automaton", seconds: f
             f"certificate: {verdict.certificate} ({verdict.regions:,} regions)",
         ]
     else:
-        lines = [f"neither a proof nor a counterexample was found in {seconds:g} s"]
+        lines = [f"neither a proof nor a counterexample was found in {limit}"]
+        if verdict.right_up_to:
+            lines.append(f"it is right on every string of length 1 to {verdict.right_up_to:,}")
+        if not verdict.notes:
+            lines.append(f"{verdict.reason}. `statewise repair` may give a network that is proved")
     lines += verdict.notes
     if verdict.accepts_empty is not None:
         rightly = "rightly" if verdict.accepts_empty == automaton.accepting[0] else "wrongly"
@@ -85,7 +95,8 @@ def verify(
     module: options.Module = None,
     module_args: options.ModuleArgs = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON a model.")] = False,
-    seconds: options.Seconds = 10,
+    seconds: options.Seconds = None,
+    steps: options.Steps = None,
     out: Annotated[Path, Option(help="The folder for certificates.")] = Path("certificates"),
     conventions: Conventions = options.USUAL,
 ) -> None:
@@ -93,17 +104,16 @@ def verify(
 
     Exits 0 if all are proved, 2 after an error, and otherwise 1.
     """
+    budget_of(seconds, steps)
     automaton, open_model = opener(language, alphabet, conventions, module, module_args, seconds)
 
-    from statewise.verification.api import budget_of
     from statewise.verification.verdict import judge
 
-    budget_of(seconds)
     status = 0
     for model in models:
         try:
             with open_model(model) as subject:
-                verdict = judge(subject, budget_of(seconds), out / Path(model).stem)
+                verdict = judge(subject, budget_of(seconds, steps), out / Path(model).stem)
         except (InputError, OSError) as error:
             status = 2
             print(f"statewise: {describe(error)}", file=sys.stderr)
@@ -113,7 +123,9 @@ def verify(
             status = max(status, verdict.verdict != "proved")
             line = vars(verdict)
             if not as_json:
-                print(_in_words(model, verdict, automaton, seconds), flush=True)
+                print(
+                    _in_words(model, verdict, automaton, limit_in_words(seconds, steps)), flush=True
+                )
         if as_json:
             print(json.dumps({"model": model, **line}, default=str), flush=True)
     raise Exit(int(status))

@@ -1,5 +1,6 @@
 """Open a model file as named tensors, without running any code from it."""
 
+import io
 import json
 import re
 import warnings
@@ -9,6 +10,7 @@ from typing import IO, Any, NamedTuple
 
 import torch
 from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
 from torch import Tensor
 
 from statewise.networks.model_file import FORMAT_VERSION
@@ -27,6 +29,8 @@ class Checkpoint(NamedTuple):
     tensors: dict[str, Tensor]
     alphabet: tuple[str, ...] | None = None  # our own files record the order of their inputs
     passed_over: Sequence[str] = ()
+    content: Any = None  # all of a PyTorch file, around those very tensors
+    metadata: dict[str, str] | None = None  # of a safetensors file
 
 
 def _flatten(content: Mapping[Any, Any], notes: list[str], prefix: str = "") -> Iterator[Any]:
@@ -66,7 +70,7 @@ def _open_torch(file: IO[bytes]) -> Checkpoint:
     if not isinstance(content, Mapping):
         raise InputError(f"it holds a {type(content).__name__}, not a state_dict")
     notes: list[str] = []
-    return Checkpoint(dict(_flatten(content, notes)), None, notes)
+    return Checkpoint(dict(_flatten(content, notes)), None, notes, content)
 
 
 def _recorded_alphabet(metadata: Mapping[str, str]) -> tuple[str, ...] | None:
@@ -85,7 +89,8 @@ def _open_safetensors(path: Path) -> Checkpoint:
     try:
         with safe_open(path, "pt") as file:
             tensors = {name: file.get_tensor(name) for name in file.offset_keys()}
-            return Checkpoint(tensors, _recorded_alphabet(file.metadata() or {}))
+            metadata = file.metadata()
+            return Checkpoint(tensors, _recorded_alphabet(metadata or {}), metadata=metadata)
     except SafetensorError as error:
         raise InputError(f"it is cut off, or is not a safetensors file ({error})") from None
 
@@ -100,3 +105,20 @@ def open_checkpoint(path: Path) -> Checkpoint:
         has_json_header = file.read(9)[8:] == b"{"
         file.seek(0)
         return _open_safetensors(path) if has_json_header else _open_torch(file)
+
+
+def as_bytes(checkpoint: Checkpoint, suffix: str) -> bytes:
+    """In the format that the ending names, or else in the one that it came in."""
+    tensors, content = checkpoint.tensors, checkpoint.content
+    if suffix.lower() in (".pt", ".pth", ".bin", ".ckpt") or (
+        content is not None and suffix.lower() != ".safetensors"
+    ):
+        torch.save(tensors if content is None else content, buffer := io.BytesIO())
+        return buffer.getvalue()
+    apart = {name: one.detach().clone().contiguous() for name, one in tensors.items()}
+    saved = save(apart, checkpoint.metadata)
+    # safetensors writes its metadata in an order that changes from run to run.
+    end = 8 + int.from_bytes(saved[:8], "little")
+    header = json.dumps(json.loads(saved[8:end]), sort_keys=True, separators=(",", ":")).encode()
+    header += b" " * (-len(header) % 8)
+    return len(header).to_bytes(8, "little") + header + saved[end:]

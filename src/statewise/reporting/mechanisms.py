@@ -2,9 +2,7 @@
 
 from typing import Any
 
-import numpy as np
-
-from statewise.reporting import drawing, graphs
+from statewise.reporting import graphs, portraits
 from statewise.reporting.comparisons import perfect
 from statewise.reporting.outcomes import Groups
 from statewise.reporting.parts import Figure, Table
@@ -78,40 +76,9 @@ def _automata(name: str, chosen: dict[str, StoredRun]) -> Figure:
 
 
 def _hidden_states(name: str, chosen: dict[str, StoredRun]) -> Figure:
-    figure, [axes] = drawing.panels(columns=len(chosen), height=3.8)
-    for panel, (title, run) in zip(axes, chosen.items(), strict=True):
-        hidden = run.verification["illustration"]["hidden"]
-        states = np.array(hidden["states"])
-        points = np.array(hidden["points"])
-        if points.shape[1] == 1:
-            points = np.column_stack([points, states])
-            panel.set_ylabel("automaton state")
-        else:
-            panel.set_ylabel("second principal axis")
-            if path := np.array(hidden["path"]).T.tolist():
-                panel.plot(
-                    *path, ".-", color=drawing.INK, lw=0.7, ms=3, zorder=3, label="counterexample"
-                )
-                panel.plot(
-                    path[0][-1],
-                    path[1][-1],
-                    "x",
-                    color=drawing.INK,
-                    ms=9,
-                    zorder=3,
-                    label="its end",
-                )
-        for state in np.unique(states):
-            marker = "os^Dv"[state // len(drawing.COLOURS) % 5]
-            style = {
-                "color": drawing.colour(state),
-                "ms": 4,
-                "alpha": 0.6,
-                "label": f"state {state}",
-            }
-            panel.plot(*points[states == state].T, marker, **style)
-        panel.set(title=title, xlabel="first principal axis")
-    drawing.legend_above(figure, *axes)
+    figure = portraits.side_by_side(
+        {title: run.verification["illustration"]["hidden"] for title, run in chosen.items()}
+    )
     caption = (
         "Hidden states along sampled strings, coloured by the state that the language's automaton "
         "is in. A network that has learned the automaton keeps the colours apart."

@@ -1,11 +1,13 @@
-"""`statewise.verify` and `statewise.extract`, for a file, an `nn.Module` or a function."""
+"""`statewise.verify`, `repair` and `extract`, for a file, an `nn.Module` or a function."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import torch
 from torch import nn
 
 from statewise.languages.alphabets import Symbols
@@ -13,8 +15,7 @@ from statewise.languages.automaton import Automaton
 from statewise.languages.resolver import resolve
 from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.support.errors import InputError
-from statewise.verification import extraction
-from statewise.verification.budget import Budget
+from statewise.verification.budget import REPAIR_SECONDS, SECONDS, budget_of
 from statewise.verification.check.conventions import Conventions
 from statewise.verification.code import modules
 from statewise.verification.code.classes import build_module
@@ -22,14 +23,11 @@ from statewise.verification.code.watchdog import Watchdog
 from statewise.verification.subject import Subject, subject_of_file
 from statewise.verification.verdict import Verdict, judge
 
+if TYPE_CHECKING:
+    from statewise.verification.extraction import Extraction
+    from statewise.verification.repair.treatment import Repair
+
 Model = str | Path | nn.Module | Callable[[list[str]], Any]
-SEARCH_SHARE = 0.9  # of the time limit; the rest is for replaying and writing
-
-
-def budget_of(seconds: float) -> Budget:
-    if not 0 < seconds < 1e7:
-        raise InputError(f"the time limit must be a positive number of seconds, not {seconds}")
-    return Budget(seconds=SEARCH_SHARE * seconds)
 
 
 @contextmanager
@@ -37,15 +35,15 @@ def opened(
     model: Model,
     automaton: Automaton,
     conventions: Conventions,
-    seconds: float = 10,
+    seconds: float | None = None,
     module: str | None = None,
     module_args: Mapping[str, Any] | None = None,
     forward: modules.Forward | None = None,
 ) -> Iterator[Subject]:
-    budget_of(seconds)
+    budget_of(seconds, None)
     if (module or module_args) and not (module and isinstance(model, str | Path)):
         raise InputError("--module-args needs --module, and that needs a file of weights")
-    with np.errstate(all="ignore"), Watchdog(seconds) as watchdog:
+    with np.errstate(all="ignore"), Watchdog(seconds or SECONDS) as watchdog:
         if not isinstance(model, str | Path | nn.Module):
             if forward or conventions != Conventions(
                 task=conventions.task, outputs=conventions.outputs
@@ -69,7 +67,7 @@ def _opened(
     model: Model,
     language: str | Path,
     alphabet: Symbols | None,
-    seconds: float,
+    seconds: float | None,
     options: dict[str, Any],
 ) -> Any:
     own = {name: options.pop(name, None) for name in ("module", "module_args", "forward")}
@@ -78,12 +76,17 @@ def _opened(
     )
 
 
+def _stem(model: Model) -> str:
+    return Path(model).stem if isinstance(model, str | Path) else "module"
+
+
 def verify(
     model: Model,
     language: str | Path,
     *,
     alphabet: Symbols | None = None,
-    seconds: float = 10,
+    seconds: float | None = None,
+    steps: int | None = None,
     out: str | Path = "certificates",
     **options: Any,
 ) -> Verdict:
@@ -92,10 +95,40 @@ def verify(
     `model` is a file, an `nn.Module`, or a function from a list of symbols to a bool. `options`
     are those of the command, such as `inputs`, `task` and `module`; and `forward`, which says how
     to call an unusual module on a row of token numbers. A certificate goes to the folder `out`.
+    With neither `seconds` nor `steps`, it has 10 seconds.
     """
-    name = Path(model).stem if isinstance(model, str | Path) else "module"
     with _opened(model, language, alphabet, seconds, options) as subject:
-        return judge(subject, budget_of(seconds), Path(out, name))
+        return judge(subject, budget_of(seconds, steps), Path(out, _stem(model)))
+
+
+def repair(
+    model: Model,
+    language: str | Path,
+    *,
+    alphabet: Symbols | None = None,
+    seconds: float | None = None,
+    steps: int | None = None,
+    out: str | Path = "repaired",
+    **options: Any,
+) -> "Repair":
+    """Make a copy of `model` that is proved right. The arguments are those of `verify`.
+
+    Its weights and certificate go to the folder `out`. With no limit given, it has 120 seconds.
+    """
+    from statewise.verification.repair.patient import Patient
+    from statewise.verification.repair.treatment import treat
+
+    def say(line: str) -> None:
+        if sys.stderr.isatty():
+            print(line, file=sys.stderr)
+
+    path = Path(model) if isinstance(model, str | Path) else None
+    target = Path(out, f"{_stem(model)}-repaired{path.suffix if path else '.pt'}")
+    with torch.inference_mode(False):
+        own = modules.copy_of(model) if isinstance(model, nn.Module) else model
+        with _opened(own, language, alphabet, seconds, options) as subject:
+            budget = budget_of(seconds, steps, REPAIR_SECONDS)
+            return treat(Patient(subject, path), budget, target, say, numbered=True)
 
 
 def extract(
@@ -103,10 +136,13 @@ def extract(
     language: str | Path,
     *,
     alphabet: Symbols | None = None,
-    seconds: float = 10,
-    most_states: int = extraction.MOST_STATES,
+    seconds: float | None = None,
+    steps: int | None = None,
+    most_states: int = 64,
     **options: Any,
-) -> extraction.Extraction:
+) -> "Extraction":
     """Learn the automaton that `model` behaves as. The arguments are those of `verify`."""
+    from statewise.verification import extraction  # AALpy is slow to import
+
     with _opened(model, language, alphabet, seconds, options) as subject:
-        return extraction.extract(subject, budget_of(seconds), most_states)
+        return extraction.extract(subject, budget_of(seconds, steps), most_states)

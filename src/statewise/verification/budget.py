@@ -5,6 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from statewise.support.errors import InputError
+
+SECONDS, REPAIR_SECONDS = 10, 120
+SEARCH_SHARE = 0.9  # of the time limit; the rest is for replaying and writing
+
 
 class OutOfBudgetError(Exception):
     pass
@@ -52,3 +57,12 @@ class Budget:
     @property
     def seconds_left(self) -> float:
         return self.deadline - time.monotonic()
+
+
+def budget_of(seconds: float | None, steps: int | None, usual: float = SECONDS) -> Budget:
+    """With neither limit, it has the `usual` seconds."""
+    if seconds is not None and not 0 < seconds < 1e7:
+        raise InputError(f"the time limit must be a positive number of seconds, not {seconds}")
+    if steps is not None and not 0 < steps <= 1e13:
+        raise InputError(f"--steps must be a positive number, such as 10000000, and not {steps}")
+    return Budget(steps or math.inf, SEARCH_SHARE * (seconds or (math.inf if steps else usual)))

@@ -23,7 +23,6 @@ from statewise.verification.decision import FIRST_TURN, GROWTH, SHRINKING
 from statewise.verification.refute.refuters import Refuter, refuter_of
 from statewise.verification.subject import NoAnswerError, Subject
 
-MOST_STATES = 64
 LONGEST_DEPARTURE = 1000  # to fit a longer one would take a state for nearly every symbol
 EFFORTS = 4
 
@@ -111,7 +110,7 @@ class _Departures(Oracle):  # type: ignore[misc]
 
 @fixed_arithmetic()
 @np.errstate(all="ignore")
-def extract(subject: Subject, budget: Budget, most_states: int = MOST_STATES) -> Extraction:
+def extract(subject: Subject, budget: Budget, most_states: int) -> Extraction:
     """The empty string is outside every verdict, so it takes the language's answer."""
     spec, language = subject.spec, subject.spec.automaton
     if spec.predicts:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from statewise.languages.automaton import Automaton, String
 from statewise.networks.checkpoints import open_checkpoint
@@ -40,6 +40,7 @@ class Subject:
     quadratic: bool = False  # its memory grows with the square of the length
     # For code that has no graph: what each of its layers gives along a string, [position, unit].
     layers: Callable[[NDArray[np.int64]], dict[str, NDArray[Any]]] = lambda _: {}
+    module: nn.Module | None = None
 
     @cached_property
     def reading(self) -> Reading:
@@ -90,7 +91,7 @@ def subject_of_tensors(
 
 def subject_of_file(path: Path, automaton: Automaton, conventions: Conventions) -> Subject:
     try:
-        tensors, recorded, passed_over = open_checkpoint(path)
+        tensors, recorded, passed_over, *_ = open_checkpoint(path)
         if recorded and not conventions.inputs and set(recorded) == set(automaton.alphabet):
             conventions = replace(conventions, inputs=recorded)
         subject = subject_of_tensors(tensors, automaton, conventions)

@@ -16,11 +16,12 @@ from statewise.verification.check.certificate import (
     check_certificate,
     write_certificate,
 )
-from statewise.verification.check.checker import ProofError
+from statewise.verification.check.checker import Proof, ProofError
 from statewise.verification.check.dynamics import too_large
 from statewise.verification.decision import SHRINKING, decide
 from statewise.verification.prove.prover import Prover
 from statewise.verification.refute import probes
+from statewise.verification.refute.exhaustion import exhaust
 from statewise.verification.refute.query_search import QuerySearch
 from statewise.verification.refute.refuters import Refuter, refuter_of
 from statewise.verification.subject import NoAnswerError, Subject
@@ -29,6 +30,7 @@ NAN = "Its output on that string is NaN, which is a wrong answer."
 NEAR_CHANCE, NEARLY_ALWAYS_WRONG = 0.7, 0.1
 SHORT_LENGTHS, STRINGS_A_LENGTH = 4, 8
 FIRST_QUERIES = 30_000  # steps; code that is plainly wrong need not be read
+EXHAUSTING, MOST_EXHAUSTING = 0.06, 5_000_000  # for `right_up_to`: a share of the budget, and steps
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Verdict:
     notes: list[str] = field(default_factory=list)
     subject: str = ""  # what the verdict is about
     reason: str | None = None  # why it is unknown
+    right_up_to: int | None = None  # if unknown, every string up to this length was tried
     mistake: str | None = None  # what it does on the counterexample
 
 
@@ -110,7 +113,7 @@ def _refuted(verdict: Verdict, subject: Subject, string: String) -> Verdict:
     )
 
 
-def _shortest_wrong(subject: Subject) -> String | None:
+def shortest_wrong(subject: Subject) -> String | None:
     """A reading covers two tokens or more, so what is shorter is tried. Raises NoAnswerError."""
     automaton = subject.spec.automaton
     strings = [()] * subject.spec.judges_empty + probes.all_short(
@@ -133,36 +136,44 @@ def _unknown(subject: Subject) -> Verdict:
 
 @fixed_arithmetic()
 @np.errstate(all="ignore")
-def judge(subject: Subject, budget: Budget, certificate_stem: Path, prove: bool = True) -> Verdict:
-    """A certificate goes to `certificate_stem`, with a digest of its subject and .json added."""
+def examine(subject: Subject, budget: Budget, prove: bool = True) -> tuple[Verdict, Proof | None]:
+    """It writes nothing."""
     spec, verdict, doubt = subject.spec, _unknown(subject), None
     try:
-        if (string := _shortest_wrong(subject)) is not None:
-            return _refuted(verdict, subject, string)
+        if (string := shortest_wrong(subject)) is not None:
+            return _refuted(verdict, subject, string), None
     except NoAnswerError as error:
         doubt = str(error)
     queries = QuerySearch(spec, subject) if subject.is_code else None
     first = Refuter(subject, spec, None, queries)
     if string := first.search(0, budget.part(FIRST_QUERIES, share=0.2)):
-        return _refuted(verdict, subject, first.shrink(string, budget.part(SHRINKING)))
+        return _refuted(verdict, subject, first.shrink(string, budget.part(SHRINKING))), None
 
     with budget.paused():  # the first reading on a machine imports and compiles
         graph, refuter = subject.reading.graph, refuter_of(subject, spec, queries)
     doubt = subject.reading.doubt or doubt or (too_large(graph) if graph else None)
-    string, proof = decide(
-        refuter, Prover(spec, graph) if graph and prove and not doubt else None, budget
-    )
+    prover = Prover(spec, graph) if graph and prove and not doubt else None
+    string, proof = decide(refuter, prover, budget.part(share=1 - EXHAUSTING))
+    if proof:
+        return replace(verdict, verdict="proved", regions=len(proof.trees)), proof
+    if not string:
+        right_up_to, string = exhaust(subject, budget.part(MOST_EXHAUSTING))
     if string:
-        return _refuted(verdict, subject, string)
-    if graph and proof:
-        path = write_certificate(certificate_stem, spec, graph, proof)
-        return replace(verdict, verdict="proved", certificate=path, regions=len(proof.trees))
+        return _refuted(verdict, subject, string), None
     if queries and queries.limit:
         doubt = f"{queries.limit}; and {doubt}" if doubt else queries.limit
-    reason = doubt or "the search ran out of time, or found no regions that close"
-    return replace(
-        verdict, reason=reason, notes=[f"No proof was attempted: {doubt}."] * bool(doubt)
-    )
+    reason = doubt or (prover.obstacle() if prover else "no proof was asked for")
+    notes = [f"No proof was attempted: {doubt}."] * bool(doubt)
+    return replace(verdict, reason=reason, right_up_to=right_up_to, notes=notes), None
+
+
+def judge(subject: Subject, budget: Budget, certificate_stem: Path, prove: bool = True) -> Verdict:
+    """A certificate goes to `certificate_stem`, with a digest of its subject and .json added."""
+    verdict, proof = examine(subject, budget, prove)
+    if not (proof and (graph := subject.reading.graph)):
+        return verdict
+    path = write_certificate(certificate_stem, subject.spec, graph, proof)
+    return replace(verdict, certificate=path)
 
 
 @fixed_arithmetic()
@@ -172,5 +183,5 @@ def check(certificate: Certificate, subject: Subject) -> None:
     if not subject.reading.graph:
         raise ProofError(f"no proof covers this network: {subject.reading.doubt}")
     check_certificate(certificate, subject.spec, subject.reading.graph, subject.network)
-    if _shortest_wrong(subject) is not None:
+    if shortest_wrong(subject) is not None:
         raise ProofError("the network is wrong on a string of one symbol")

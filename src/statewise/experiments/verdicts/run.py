@@ -2,8 +2,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
 
 from statewise.experiments.results import Results, Run
 from statewise.experiments.verdicts.settings import VerdictsJob
@@ -16,44 +14,22 @@ from statewise.support.progress import progress
 from statewise.verification.budget import Budget
 from statewise.verification.check.conventions import Conventions
 from statewise.verification.extraction import extract
-from statewise.verification.refute import probes
+from statewise.verification.portrait import portrait
 from statewise.verification.subject import Subject, subject_of_file
 from statewise.verification.verdict import judge
 
-SHOWN_STRINGS, SHOWN_LENGTH = 30, 30
 DRAWN_STATES = 32
-
-
-def _hidden_states(subject: Subject, counterexample: list[int]) -> dict[str, Any]:
-    """States along some strings, and along the counterexample, on their two principal axes."""
-    automaton, network = subject.spec.automaton, subject.network
-    assert network
-    strings = probes.drawn(automaton, SHOWN_LENGTH, SHOWN_STRINGS, np.random.default_rng(0))
-    strings.append(tuple(counterexample))
-    read = (network.inputs[subject.spec.tokens([string])[0]] for string in strings if string)
-    states = torch.cat([network.rnn(inputs)[0] for inputs in read]).double().numpy()
-    usual = len(states) - len(counterexample)
-    states -= states[:usual].mean(axis=0)
-    axes = np.linalg.svd(states[:usual], full_matrices=False)[2][:2]
-    points = (states @ axes.T).round(3)
-    stride = -(-len(counterexample) // 300) or 1
-    return {
-        "points": points[:usual].tolist(),
-        "states": [state for one in strings[:-1] for state in automaton.states_along(one)],
-        "path": points[usual:][::-stride][::-1].tolist(),
-    }
 
 
 def _illustration(subject: Subject, counterexample: list[str] | None, steps: int) -> dict[str, Any]:
     automaton = subject.spec.automaton
     learned, fits, _, difference = extract(subject, Budget(steps), DRAWN_STATES)
-    wrong_on = [automaton.alphabet.index(symbol) for symbol in counterexample or []]
     return {
         "language": asdict(automaton),
         "automaton": asdict(learned) if fits else None,
         "most_states": DRAWN_STATES,
         "difference": difference and [automaton.alphabet[symbol] for symbol in difference],
-        "hidden": _hidden_states(subject, wrong_on),
+        "hidden": portrait(subject, counterexample),
     }
 
 
@@ -77,6 +53,7 @@ def run(job: VerdictsJob, data: Path, out: Path) -> Results:
                 "counterexample": verdict.counterexample,
                 "certificate": verdict.certificate and verdict.certificate.name,
                 "regions": verdict.regions,
+                "right_up_to": verdict.right_up_to,
             }
         results.runs.append(Run(one["task"], one["recipe"], one["model"], {}, details=found))
 

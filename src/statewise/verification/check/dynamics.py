@@ -1,6 +1,5 @@
 """A graph's step, on enclosures of its state."""
 
-import itertools
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,13 @@ from numpy.typing import NDArray
 from statewise.verification.check import enclosure as sets
 from statewise.verification.check.bounds import BOUNDS
 from statewise.verification.check.enclosure import LARGEST, ROUNDING, UNDERFLOW, Enclosure, Floats
-from statewise.verification.check.graph import Graph, Node, Slots
+from statewise.verification.check.graph import Graph, Node, Pieces
 
 MOST_STATE, MOST_WIDTH, MOST_TOKENS = 1024, 32_768, 4096
 TERM_BLOCKS, MOST_TERMS = 32, 8192  # how many steps' errors stay apart; any number is sound
 SQUASHED_MARGIN = 2.0**-14  # logits nearer than this may round to equal probabilities
 SQUASHED_RANGE = 60  # and one farther than this below the greatest may round to none
 Numbers = NDArray[np.intp]
-Pieces = list[tuple[int, Any]]  # nodes, and which of their values
 
 
 def too_large(graph: Graph) -> str | None:
@@ -82,31 +80,21 @@ class Dynamics:
             settled, inputs, sums = all(map(np.all, fixed)), node.inputs, None
             if node.operator == "affine":
                 apart = fixed[0] & (not settled)
-                known = self._pieces(inputs[0][apart])
+                known = graph.pieces(inputs[0][apart])
                 sums = _Sums(node, apart, self._gather(known, {}, every) if known else None)
                 inputs = (inputs[0][~apart],)
-            step = number, sums, list(map(self._pieces, inputs))
+            step = number, sums, list(map(graph.pieces, inputs))
             if settled and node is not graph.nodes[-1]:
                 self._known[number] = self._compute(step, {}, every)
             else:
                 self._steps.append(step)
-        self._following = self._pieces(graph.following)
+        self._following = graph.pieces(graph.following)
         # Terms are large, so a value is let go as soon as it has been read for the last time.
         last = {read: one for one, _, inputs in self._steps for part in inputs for read, _ in part}
         last |= {read: 0 for read, _ in self._following}
         self._spent = {one: [read for read in last if last[read] == one] for one in last.values()}
         self.nodes = len(self._steps)
         self.width = state.size + sum(graph.nodes[number].size for number, *_ in self._steps)
-
-    def _pieces(self, slots: Slots) -> Pieces:
-        pieces: Pieces = []
-        for number, run in itertools.groupby(slots.tolist(), self.graph.owners.item):
-            places = np.array([*run]) - self.graph.nodes[number].first
-            in_order = (np.diff(places) == 1).all()
-            pieces.append(
-                (number, np.s_[:, places[0] : places[-1] + 1] if in_order else np.s_[:, places])
-            )
-        return pieces
 
     def _gather(self, pieces: Pieces, values: dict[int, Enclosure], tokens: Numbers) -> Enclosure:
         for number, _ in pieces:

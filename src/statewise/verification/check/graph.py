@@ -9,6 +9,7 @@ reshaping is no operator: it only rearranges slots. The operators are:
 """
 
 import hashlib
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,6 +21,7 @@ from numpy.typing import ArrayLike, NDArray
 from statewise.verification.check.enclosure import Floats
 
 Slots = NDArray[np.int64]
+Pieces = list[tuple[int, Any]]  # nodes, and which of their values
 MOST_SLOTS = 2_000_000
 
 
@@ -55,6 +57,16 @@ class Graph:
     def owners(self) -> Slots:
         """The node of each slot."""
         return np.repeat(np.arange(len(self.nodes)), [node.size for node in self.nodes])
+
+    def pieces(self, slots: Slots) -> Pieces:
+        pieces: Pieces = []
+        for number, run in itertools.groupby(slots.tolist(), self.owners.item):
+            places = np.array([*run]) - self.nodes[number].first
+            in_order = (np.diff(places) == 1).all()
+            pieces.append(
+                (number, np.s_[:, places[0] : places[-1] + 1] if in_order else np.s_[:, places])
+            )
+        return pieces
 
     def digest(self) -> str:
         found = hashlib.sha256(repr([self.start_error, len(self.nodes)]).encode())

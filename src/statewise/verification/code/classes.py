@@ -15,7 +15,7 @@ def _listed(names: list[str]) -> str:
     return ", ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)
 
 
-def _own_tensors(tensors: Mapping[str, Tensor], wanted: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def own_tensors(tensors: Mapping[str, Tensor], wanted: Mapping[str, Tensor]) -> dict[str, Tensor]:
     """A checkpoint may keep them under a prefix, such as `model.`, among other things."""
     prefixes = {
         name.removesuffix(own)
@@ -34,7 +34,7 @@ def _own_tensors(tensors: Mapping[str, Tensor], wanted: Mapping[str, Tensor]) ->
 
 def _load(module: nn.Module, tensors: Mapping[str, Tensor]) -> None:
     wanted = module.state_dict()
-    own = _own_tensors(tensors, wanted)
+    own = own_tensors(tensors, wanted)
     loaded = {wanted[name].data_ptr() for name in own if name in wanted}  # a tied one is saved once
     faults = {
         "it lacks": [name for name, one in wanted.items() if one.data_ptr() not in loaded],

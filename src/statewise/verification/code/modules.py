@@ -1,5 +1,6 @@
 """A user's module or function, as the subject of a verdict."""
 
+import copy
 import functools
 import itertools
 import re
@@ -13,7 +14,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.utils._pytree import tree_map
+from torch.utils._pytree import tree_leaves, tree_map
 
 from statewise.languages.automaton import Automaton
 from statewise.support.errors import InputError
@@ -52,6 +53,17 @@ def evaluating(module: nn.Module) -> Iterator[None]:
                 layer.weight.copy_(table)
             for one, training in modes.items():
                 one.training = training
+
+
+def copy_of(module: nn.Module) -> nn.Module:
+    """Tensors that a call left in it, such as its last state, are copied without their history."""
+    left = (one for layer in module.modules() for one in tree_leaves(vars(layer)))
+    cut = {id(one): one.detach().clone() for one in left if getattr(one, "grad_fn", None)}
+    try:
+        with _IN_USE:
+            return copy.deepcopy(module, cut)
+    except Exception as error:
+        raise InputError(f"the module could not be copied: {error!s:.200}") from error
 
 
 def _only_call(name: str, run: Run, asked: Specification, watchdog: Watchdog) -> Call:
@@ -95,6 +107,7 @@ def _of_call(
         [*assumptions, *meaning],
         quadratic=call.quadratic,
         layers=functools.partial(_layers_along, module, call),
+        module=module,
     )
 
 
@@ -201,13 +214,15 @@ def subject_of_module(
         return _declared(module, asked, watchdog)
     alike = find_calls(module, automaton, conventions, watchdog)
     first = next(alike)
+    known = [first]  # a repair reads it again
 
     def read() -> Reading:
         from statewise.verification.check.forward import read_forward  # slow to import
         from statewise.verification.check.lowering import ACROSS_THE_BATCH
 
         # A network with no memory gives the same when its string is taken for a batch.
-        for calls in itertools.chain([first], alike):
+        for calls in itertools.chain(known[:], alike):
+            known[:] = [calls]
             # Where lengths are optional, it must be the same network with them and without.
             readings = [
                 read_forward(module, one.last_outputs, one.spec, one.threshold) for one in calls

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from statewise.verification.check.dynamics import Dynamics
 from statewise.verification.check.enclosure import Enclosure, Floats
+from statewise.verification.check.graph import Graph
 from statewise.verification.check.specification import NONE
 
 Numbers = NDArray[np.int64]
@@ -24,15 +25,23 @@ LEAST_LIMIT = 2**24  # a cell state stops at a power of two, from here up
 LEAST_OVERSHOOT = 0.05  # a share of the spacing
 
 
+def _made_by(graph: Graph, *operators: str) -> NDArray[np.bool_]:
+    makers = graph.owners[graph.following]
+    return np.array([graph.nodes[one].operator in operators for one in makers])
+
+
+def held_in(graph: Graph) -> NDArray[np.bool_]:
+    """The parts of the state that can be kept as they were, with no rounding."""
+    return _made_by(graph, "maximum", "state")
+
+
 class Boxes:
     """Box 0 is the network's initial state."""
 
     def __init__(self, dynamics: Dynamics) -> None:
         graph, start = dynamics.graph, dynamics.start[None]
-        makers = np.array([graph.nodes[owner].operator for owner in graph.owners[graph.following]])
-        self._cells = makers == "limit"  # an LSTM's, which count
-        self._held = np.isin(makers, ("maximum", "state"))  # kept as they were, with no rounding
-        around, every = np.ones((graph.tokens, len(makers))), np.arange(graph.tokens)
+        self._cells, self._held = _made_by(graph, "limit"), held_in(graph)  # an LSTM's cells count
+        around, every = np.ones((graph.tokens, start.size)), np.arange(graph.tokens)
         with np.errstate(all="ignore"):
             images = dynamics.step(Enclosure.box(-around, around), every, 0 * every)[0]
         self._squashed = (images.size.max(axis=0) < 1.001) & ~self._cells

@@ -15,7 +15,7 @@ from statewise.verification.check.checker import Proof, rows_at_once
 from statewise.verification.check.dynamics import Dynamics
 from statewise.verification.check.enclosure import Enclosure
 from statewise.verification.check.specification import NONE, Duties
-from statewise.verification.prove.boxes import Boxes
+from statewise.verification.prove.boxes import Boxes, Numbers
 
 MOST_NODES = 200  # of one box's tree, roughly: a thin tree may be deep, and a bushy one may not
 REFINEMENT = 2.0
@@ -37,6 +37,10 @@ class Cover:
         self._size = rows_at_once(dynamics, duties)
         self._trees: dict[int, list[Any]] = {}
         self._leaves: dict[int, set[int]] = {}  # the boxes that each tree names
+
+    @property
+    def duty(self) -> Numbers:
+        return self._boxes.duty
 
     @np.errstate(all="ignore")
     def close(self, budget: Budget) -> Proof:

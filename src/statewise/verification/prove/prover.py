@@ -1,11 +1,19 @@
 """Go on searching for a proof, a turn at a time."""
 
+from functools import cached_property
+
+import numpy as np
+
 from statewise.verification.budget import Budget, OutOfBudgetError
 from statewise.verification.check.checker import Proof, ProofError, check_proof
 from statewise.verification.check.dynamics import Dynamics
 from statewise.verification.check.graph import Graph
 from statewise.verification.check.specification import Specification
 from statewise.verification.prove.cover import Cover, StuckError, step_price
+from statewise.verification.prove.intervals import Intervals
+from statewise.verification.prove.unfolding import Unfolding
+
+MOST_VALUES = 2**24  # in a step of all edges
 
 
 class Prover:
@@ -13,23 +21,53 @@ class Prover:
 
     def __init__(self, spec: Specification, graph: Graph) -> None:
         self._dynamics, self._duties = Dynamics(graph, spec.duties.wanted), spec.duties
-        self._cover: Cover | None = Cover(self._dynamics, self._duties)
+        self._cover, self._stuck, self._turns = Cover(self._dynamics, self._duties), False, 0
 
-    def advance(self, turn: Budget, whole: Budget) -> Proof | None:
-        """Search within `turn`, going on from the last call. The check may use the `whole`."""
-        if not self._cover:
-            return None
+    @cached_property
+    def _untried(self) -> list[Unfolding]:
+        """Those that a repair uses, so that what it writes is proved again."""
+        if self._duties.moves.size * self._dynamics.width > MOST_VALUES:
+            return []
+        ladder = [*Unfolding.ladder(self._duties)]
+        return [*dict.fromkeys([ladder[0], ladder[-1]])]
+
+    def _checked(self, proof: Proof | None, budget: Budget) -> Proof | None:
+        dynamics = self._dynamics
         try:
-            proof = self._cover.close(turn)
-            check_proof(
-                proof,
-                self._dynamics,
-                self._duties,
-                lambda x: whole.spend(step_price(self._dynamics, x)),
-            )
-        except OutOfBudgetError:
-            return None
-        except (StuckError, ProofError):
-            self._cover = None
+            if proof:
+                check_proof(
+                    proof, dynamics, self._duties, lambda x: budget.spend(step_price(dynamics, x))
+                )
+        except ProofError:
             return None
         return proof
+
+    def advance(self, turn: Budget, whole: Budget) -> Proof | None:
+        """Search within `turn`, going on from the last call. Checks may use the `whole`."""
+        self._turns += 1
+        try:
+            while self._turns > 1 and self._untried:
+                intervals = Intervals(self._dynamics.graph, self._duties.wanted)
+                if proof := self._checked(self._untried.pop(0).close(intervals, whole), whole):
+                    return proof
+            if not self._stuck and (proof := self._checked(self._cover.close(turn), whole)):
+                return proof
+        except OutOfBudgetError:
+            return None
+        except StuckError:
+            pass
+        self._stuck = True
+        return None
+
+    def obstacle(self) -> str:
+        """Why there is no proof yet."""
+        if self._stuck:
+            return (
+                "no regions close, however small: some state is held or amplified, with nothing "
+                "to correct a rounding error"
+            )
+        counts = np.bincount(self._cover.duty)
+        return (
+            f"the budget ran out while {counts.sum():,} regions were still growing, "
+            f"{counts.max() / counts.sum():.0%} of them for one state of the automaton"
+        )

@@ -1,0 +1,34 @@
+"""Run the user's own network on every string, a length at a time."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from statewise.languages.automaton import String
+from statewise.verification.budget import Budget, OutOfBudgetError
+from statewise.verification.refute.query_search import CLEAR, SYMBOLS_AT_ONCE
+from statewise.verification.subject import NoAnswerError, Subject
+
+MOST_SYMBOLS, LONGEST = 2**27, 1000
+
+
+def exhaust(subject: Subject, budget: Budget) -> tuple[int, String | None]:
+    """The greatest length up to which all were right, and a wrong one if that is what stopped it."""
+    spec, done = subject.spec, 0
+    transitions = np.array(spec.automaton.transitions)
+    judged = ~(np.array(spec.automaton.dead) & spec.predicts)
+    strings, at = np.zeros((1, 0), np.int16), np.zeros(1, int)
+    with suppress(NoAnswerError, OutOfBudgetError):
+        while done < LONGEST and (done + 1) * len(at) * transitions.shape[1] <= MOST_SYMBOLS:
+            rows, symbols = np.nonzero(judged[transitions[at]])
+            strings = np.column_stack([strings[rows], symbols.astype(np.int16)])
+            at, size = transitions[at[rows], symbols], SYMBOLS_AT_ONCE // 8 // (done + 1)
+            for some in (slice(first, first + size) for first in range(0, len(at), size)):
+                budget.spend(100 + strings[some].size)
+                margins = spec.margins(subject.logits(spec.tokens(strings[some]))[:, -1], at[some])
+                for string in map(tuple, strings[some][margins < CLEAR].tolist()):
+                    budget.spend(100 + 5 * len(string))
+                    if subject.margin(string) <= 0:  # alone, it may round otherwise
+                        return done, string
+            done += 1
+    return done, None

@@ -1,0 +1,177 @@
+"""Train a network's weights, and a box for each region of an unfolding, together.
+
+States are compared after asinh, since a cell state or a ReLU can grow large. A probe learns to
+name the automaton's state from the network's, or all boxes would collapse into one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from statewise.verification.budget import Budget
+from statewise.verification.check.checker import Proof
+from statewise.verification.check.specification import NONE
+from statewise.verification.prove.boxes import held_in
+from statewise.verification.prove.intervals import OPERATORS, OUTWARD, Intervals, affine
+from statewise.verification.prove.unfolding import Unfolding
+from statewise.verification.repair import gradients
+from statewise.verification.repair.weights import Weights
+
+RATE, BOX_RATE, PROBE_RATE = 0.02, 0.02, 0.03
+WALKERS, STRIDE, PULL, PROBE_FIRST, TOLD_APART = 96, 4, 0.07, 20, 0.99
+STIFFNESS, PRESSURE_RATE, LOGIT_SCALE = 6, 0.02, 0.2
+SHARPEST = 30  # the probe's weights add up to at most this, so it needs a gap between the boxes
+BACKWARD = 3.5  # a step with gradients costs as much as so many without
+
+
+class Aims(NamedTuple):
+    """Of one step on the boxes."""
+
+    rate: float  # a share of the usual one
+    margin: float  # by which each image should lie inside its box
+    nearness: float  # the weight of the change in the weights
+    naming: float = 0  # the weight of the probe's loss
+    holding: float = 0  # the weight of the gates that keep the state
+
+
+class Learner:
+    def __init__(self, weights: Weights, regions: Unfolding, budget: Budget, seed: int) -> None:
+        self._weights, self._regions, self._budget = weights, regions, budget
+        self._rng, self._noise = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
+        graph, self._kept = weights.graph, list[Tensor]()
+        self._intervals = Intervals(graph, regions.duties.wanted)
+        self._free = torch.from_numpy(~held_in(graph))
+        self._classes = torch.from_numpy(np.unique(regions.duty, return_inverse=True)[1])
+        units = np.bincount(graph.owners[graph.following]).max()
+        self._rate = RATE * min(1, 16 / units) ** 0.7
+        self._change = torch.zeros_like(weights.old, requires_grad=True)
+        self._size = weights.old.square().sum().clamp(min=1)
+        self._probe = torch.zeros(int(self._classes.max()) + 1, len(graph.start) + 1)
+        self._centres = torch.zeros(len(regions.duty), len(graph.start))
+        self._radii = torch.full_like(self._centres, 0.02)
+        self._pressures = [torch.zeros(())] * 2
+        self._optimiser = torch.optim.Adam(
+            [
+                {"params": [self._change], "lr": self._rate},
+                {"params": [self._probe.requires_grad_(), self._centres, self._radii]},
+            ],
+            PROBE_RATE,
+            fused=True,
+        )
+
+    @property
+    def weights(self) -> Tensor:
+        return self._weights.old + self._change.detach()
+
+    def shake(self, kept: float) -> None:
+        """Keep only that share of each weight. The noise also wakes units that decay has killed."""
+        noise = 3 * self._rate * torch.randn(self._change.shape, generator=self._noise)
+        self._change.data = (kept - 1) * self._weights.old + noise
+
+    def begin(self, memory: float, leak: float = 0) -> None:
+        """A phase, whose gradients are of another size than the last one's."""
+        self._optimiser.state.clear()
+        for group in self._optimiser.param_groups:
+            group["betas"] = 0.9, memory
+        self._intervals.operators = gradients.leaking(leak, self._kept) if leak else OPERATORS
+
+    def _load(self) -> None:
+        self._kept.clear()
+        self._intervals.constants = self._weights.constants(self._weights.old + self._change)
+
+    def _descend(self, loss: Tensor, nearness: float, rate: float) -> None:
+        self._optimiser.param_groups[0]["lr"] = rate * self._rate
+        self._optimiser.zero_grad()
+        (loss + nearness * self._change.square().sum() / self._size).backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_value_([self._change, self._centres, self._radii], 1e6)
+        self._optimiser.step()
+
+    def walk(self, steps: range, noise: float, nearness: float, rate: float) -> float:
+        """Follow the automaton with noise on the states, and pull those of a region together.
+
+        It stops within `steps` once the states are told apart, and returns the share that are.
+        """
+        regions, rng, start = self._regions, self._rng, self._intervals.start
+        successors, duty = regions.successors, regions.duty
+        possible = successors != NONE
+        ended = ~possible.any(axis=1)
+        # Most strings soon end in a sink, so walkers shun it.
+        sink = (~possible | ended[successors] | (duty[successors] == duty[:, None])).all(axis=1)
+        odds = np.where(sink[successors] & ~sink[:, None], 0.15 / successors.shape[1], 1) * possible
+        odds = odds.cumsum(axis=1)
+        state, at = start.expand(1, WALKERS, -1), np.zeros(WALKERS, int)
+        lost, seen, told_apart = np.zeros(WALKERS, bool), torch.zeros(len(duty), 1), 0.0
+        self.begin(0.99)
+        for step in range(steps.stop):
+            self._budget.spend(700 + STRIDE * BACKWARD * self._intervals.price(WALKERS // 2))
+            self._load()
+            state, trail, ramp = state.detach(), [], min(1, step / steps.start)
+            fresh = rng.random(WALKERS) < np.where(sink[at], 0.3, 0.05) + 0.5 * lost
+            for _ in range(STRIDE):
+                if (fresh := fresh | ended[at]).any():
+                    at, state = at * ~fresh, torch.where(torch.tensor(fresh)[:, None], start, state)
+                tokens = (rng.random((WALKERS, 1)) * odds[at, -1:] >= odds[at]).sum(axis=1)
+                at, fresh = successors[at, tokens], np.zeros(WALKERS, bool)
+                jolt = torch.randn(state.shape, generator=self._noise) * self._free
+                state, margins = self._intervals.step(
+                    state + noise * min(1, 2 * ramp) * jolt,
+                    torch.from_numpy(tokens),
+                    regions.kinds[at],
+                )
+                trail.append((state[0].asinh(), margins, torch.from_numpy(at)))
+            states, margins, places = map(torch.cat, zip(*trail, strict=True))
+            away, classes = states - self._centres[places], self._classes[places]
+            seen = 0.9 * seen + places.bincount(minlength=len(duty))[:, None]
+            self._centres.index_add_(0, places, away.detach() / seen[places])
+            names = functional.linear(states, self._probe[:, :-1], self._probe[:, -1])
+            loss = functional.cross_entropy(names, classes) + functional.softplus(-margins).mean()
+            loss = loss + ramp * PULL * away.square().sum(1).mean()
+            self._descend(loss, nearness, rate * (step >= PROBE_FIRST))
+            right = (names.argmax(1) == classes) & (margins > 0)
+            lost = ~right[-WALKERS:].numpy()
+            told_apart += 0.1 * (float(right.float().mean()) - told_apart)
+            if step >= steps.start and told_apart > TOLD_APART:
+                break
+        self._centres.requires_grad_()
+        self._radii.requires_grad_()
+        return told_apart
+
+    def _naming(self, ends: Tensor) -> Tensor:
+        weight, classes = self._probe[:, :-1], self._classes[1:]
+        weight = weight / (weight.abs().sum(1, keepdim=True) / SHARPEST).clamp(min=1)
+        low, high = affine(ends, weight, self._probe[None, :, -1])
+        worst = torch.where(functional.one_hot(classes, len(weight)).bool(), low, high)
+        return (functional.cross_entropy(worst, classes) - 0.05).relu()
+
+    def fit(self, aims: Aims) -> None:
+        """One step of an augmented Lagrangian: what stays outside its box is pressed ever harder."""
+        regions, intervals = self._regions, self._intervals
+        self._budget.spend(700 + BACKWARD * intervals.price(len(regions.tokens)))
+        self._load()
+        boxes = self._centres[1:] + OUTWARD * (self._radii[1:].abs() + aims.margin)
+        ends = torch.cat([intervals.start.asinh().expand(2, 1, -1), boxes], 1)
+        images, margins = intervals.step(
+            ends.sinh().index_select(1, regions.sources),
+            regions.tokens,
+            regions.kinds[regions.targets],
+        )
+        outside = (images.asinh() - ends.index_select(1, regions.targets)) * OUTWARD
+        wrong = -LOGIT_SCALE * margins.clamp(max=50)
+        loss = aims.holding * gradients.holding(self._kept) + torch.zeros(())
+        for number, (excess, room) in enumerate([(outside, self._free), (wrong, 2)]):
+            push = (self._pressures[number] + excess.detach() + aims.margin * room).relu()
+            self._pressures[number] = self._pressures[number].lerp(push, PRESSURE_RATE)
+            loss = loss + STIFFNESS * (push * excess).sum() / len(margins)
+        if aims.naming:
+            loss = loss + aims.naming * self._naming(boxes)
+        self._optimiser.param_groups[1]["lr"] = aims.rate * BOX_RATE
+        self._descend(loss, aims.nearness, aims.rate)
+
+    @torch.no_grad()
+    def closed(self) -> Proof | None:
+        """The learned boxes only guide the weights. The least ones may close before they do."""
+        self._load()
+        return self._regions.close(self._intervals, self._budget)
