@@ -62,5 +62,10 @@ context:
   training: {train_sentences: 3000}
 
 verification:
-  prove_up_to: 16
+  prove_up_to: 64
   steps: 3000000
+
+repair:
+  share: 0.125
+  tasks: [embedded-reber]
+  hidden: [32]

@@ -13,6 +13,8 @@ GROUPS = (
     "kernels",
     "waiting",
     "verifying",
+    "reach",
+    "repairing",
     "zoo.measure",
     "catalogue",
     "tagger_accuracy",

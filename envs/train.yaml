@@ -41,6 +41,7 @@ dependencies:
       - setuptools==84.2.1
       - shellingham==1.5.4
       - sympy==1.14.0
+      - threadpoolctl==3.8.0
       - torch==2.13.0
       - tqdm==4.70.2
       - typer==0.35.0

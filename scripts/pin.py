@@ -20,6 +20,7 @@ ENVIRONMENTS = {
         "pooch",
         "pygraphviz",
         "safetensors",
+        "threadpoolctl",
         "torch",
     ],
     "report": ["jinja2", "matplotlib", "networkx", "pandas", "scipy"],

@@ -61,6 +61,11 @@ context:
   epochs: 12
 
 verification:
-  prove_up_to: 32
+  prove_up_to: 64
   steps: 20000000
   search_steps: 5000000
+
+repair:
+  share: 0.125
+  tasks: [embedded-reber]
+  hidden: [32, 64]

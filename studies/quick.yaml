@@ -52,3 +52,8 @@ context:
 
 verification:
   steps: 1000000
+
+repair:
+  share: 0.0625
+  tasks: [parity]
+  hidden: [8]

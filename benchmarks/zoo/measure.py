@@ -5,6 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas
@@ -14,6 +15,11 @@ import statewise
 from benchmarks.timing import header, row
 from benchmarks.zoo.animals import ZOO, Animal, Trained
 from benchmarks.zoo.rivals import random_testing, wp_method
+from statewise.verification import verdict as verdicts
+from statewise.verification.api import opened
+from statewise.verification.budget import Budget
+from statewise.verification.check.conventions import Conventions
+from statewise.verification.refute.refuters import Refuter
 
 SECONDS = 20
 SEED = int(os.environ.get("ZOO_SEED", "100"))  # the searches were tried on seed 0
@@ -46,6 +52,19 @@ def judged(animal: Animal, network: Trained, folder: Path) -> dict[str, Any]:
     return found
 
 
+def _searching(animal: Animal, network: Trained, folder: Path) -> float:
+    """The seconds for what a rival does: the call is known, and the string is not shrunk."""
+    conventions = Conventions(task="next-symbol") if network.predicts else Conventions()
+    with (
+        opened(_given(animal, network, folder), network.automaton, conventions) as subject,
+        patch.object(Refuter, "shrink", lambda _, string, budget: string),
+        patch.object(verdicts, "_misreading", lambda _: []),
+    ):
+        started = time.perf_counter()
+        verdicts.examine(subject, Budget(seconds=SECONDS))
+        return time.perf_counter() - started
+
+
 def _rivals(network: Trained) -> dict[str, float]:
     times = {}
     for name, rival in RIVALS.items():
@@ -63,6 +82,8 @@ def main(repeats: int) -> None:
             network = animal.trained(SEED, Path(scratch))
             found = {"kind": kind, **judged(animal, network, Path(scratch))}
             results.append(found | ({} if found["verdict"] == "proved" else _rivals(network)))
+            if found["verdict"] == "refuted":
+                results[-1]["search"] = _searching(animal, network, Path(scratch))
             times = (f"{results[-1].get(name, np.nan):.3f}" for name in ("seconds", *RIVALS))
             row(animal.name, found["verdict"], found.get("length", ""), *times)
     table, verdicts = pandas.DataFrame(results), ("proved", "refuted", "unknown")
@@ -72,8 +93,10 @@ def main(repeats: int) -> None:
         counts = (sum(some.verdict == name) for name in verdicts)
         row(title, *counts, some.wrong.sum(), f"{some.seconds.median():.2f} s")
     print()
-    header("rival", "refutes", "of those, statewise", "its median", "statewise's on those")
+    header(
+        "rival", "refutes", "of those, statewise", "its median", "statewise's", "its search alone"
+    )
     for name in RIVALS:
         some = table[table[name].notna()]
-        medians = (f"{some[one].median():.3f} s" for one in (name, "seconds"))
+        medians = (f"{some[one].median():.3f} s" for one in (name, "seconds", "search"))
         row(name, len(some), sum(some.verdict == "refuted"), *medians)

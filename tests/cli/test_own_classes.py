@@ -55,6 +55,25 @@ def test_verify_check_extract_and_trace(tmp_path):
     assert [[value > 0 for value in unit].count(True) for unit in states] == [1, 0, 2, 1]
 
 
+def test_repair_keeps_the_checkpoints_layout_and_replaces_nothing(tmp_path):
+    content = torch.load("net.pt")
+    content["model"]["head.bias"] += 6
+    torch.save(content, "wrong.pt")
+    old = (tmp_path / "wrong.pt").read_bytes()
+    own = "--module", "code/net.py:Net", "--module-args", '{"hidden": 4}', "--language", "parity"
+    done = call("statewise", "repair", "wrong.pt", "--out", "new/right.pt", "--json", *own)
+    line, new = json.loads(done.stdout), torch.load("new/right.pt")
+    assert (line["verdict"], line["before"]["verdict"]) == ("proved", "refuted")
+    assert "attempt 1" in done.stderr
+    assert "after: proved" in (tmp_path / line["figure"]).read_text()
+    assert (new["epoch"], [*new["model"]]) == (3, [*content["model"]])
+    assert 0 < line["moved"] < 0.3
+    call("statewise", "check", line["certificate"], line["model"], *own)
+    refused = call("statewise", "repair", "wrong.pt", "--out", "wrong.pt", *own, status=2)
+    assert "is there already" in refused.stderr
+    assert (tmp_path / "wrong.pt").read_bytes() == old
+
+
 @pytest.mark.parametrize(
     ("module", "arguments", "cause"),
     [

@@ -1,5 +1,7 @@
 """Findings follow the results: the same claims, weighed on made-up runs."""
 
+from dataclasses import replace
+
 import pytest
 
 from statewise.experiments.catalogue import report_contents
@@ -169,6 +171,27 @@ HISTORICAL = taggers("historical", [0.855, 0.857, 0.856])
 )
 def test_findings(claim, runs, finding):
     assert evidence(claim, runs).finding == finding
+
+
+@pytest.mark.parametrize(
+    ("trained", "repaired", "finding"),
+    [
+        ("refuted refuted", "rnn gru lstm", "supported"),
+        ("refuted proved", "rnn gru lstm", "contradicted"),
+        ("refuted unknown", "rnn gru lstm", "inconclusive"),
+        ("refuted refuted", "rnn lstm", "inconclusive"),
+    ],
+)
+def test_representable(trained, repaired, finding):
+    def run(verdict, cell="lstm"):
+        one = stored({"kind": "recognition"}, "embedded-reber", {}, cell=cell)
+        return replace(one, verification={"verdict": verdict}, details={"before": "refuted"})
+
+    repairs = [run("proved" if cell in repaired else "", cell) for cell in ("rnn", "gru", "lstm")]
+    [claim] = (one for one in report_contents().claims if one.id == "representable")
+    runs = list(map(run, trained.split()))
+    assert claim.weigh(Outcome("test", runs, None, repairs)).finding == finding
+    assert claim.weigh(Outcome("test", runs, None, repairs[1:])).finding == "not run"
 
 
 def test_nothing_run_supports_nothing():

@@ -13,7 +13,9 @@ from playwright.sync_api import sync_playwright
 from statewise import Tagger
 from statewise.reporting.relocation import point_home
 
-CLAIMS = "handset gates learned capacity reber tagger padding gap garden context memory"
+CLAIMS = (
+    "handset gates learned capacity reber tagger padding gap garden context memory representable"
+)
 
 LIST_EXECUTED = """
 import atexit, sys
@@ -104,6 +106,18 @@ def test_every_recogniser_has_a_verdict_here_and_in_mlflow(project):
         "statewise", "check", proved[-1]["certificate"], proved[-1]["model"], "--language", "parity"
     )
     assert "is equivalent to the language" in (project / "reports/quick/index.html").read_text()
+
+
+def test_a_repaired_network_is_kept_apart_from_the_trained_ones(project):
+    [row] = read_rows(project / "reports/quick/tables/repairs.csv")
+    assert (row["task"], row["hidden"], row["verdict"]) == ("parity", "8", "proved")
+    project.call("statewise", "check", row["certificate"], row["model"], "--language", "parity")
+    assert "models/quick/repair-" not in (project / "reports/quick/runs.csv").read_text()
+    client, trained = tracked(project)
+    assert "repaired" not in {run.data.params["recipe"] for run in trained}
+    apart = client.get_experiment_by_name("statewise-quick (repaired)").experiment_id
+    [run] = client.search_runs([apart])
+    assert (run.data.tags["verdict"], run.data.metrics["moved"]) == ("proved", float(row["moved"]))
 
 
 def test_claims_csv(project):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 NAMES = (
     *("handset", "parity", "recognition", "prediction", "memory", "wirings"),
-    *("tagging", "context", "historical", "verdicts"),
+    *("tagging", "context", "historical", "verdicts", "repair"),
 )
 
 

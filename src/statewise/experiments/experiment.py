@@ -54,6 +54,8 @@ class Experiment(NamedTuple):
     rules: Sequence[Rule]
     plan_jobs: Callable[[Any, Context], Iterable[Request]] = lambda section, context: ()
     plan_verdicts: Callable[[Any, Request], Job | None] = lambda section, request: None
+    # Jobs that each make one run of their own, from the runs of a request.
+    plan_on_runs: Callable[[Any, Request], Iterable[Job]] | None = None
     default: Any = None  # the section of a study that leaves it out
     after_tracking: Callable[..., None] = lambda *arguments: None
 

@@ -28,6 +28,8 @@ def _repeats_a_shorter(word: String) -> bool:
 def cycles(automaton: Automaton, state: int, count: int) -> list[String]:
     """About `count` strings that lead from `state` back to it, the shortest first."""
     found: dict[String, None] = {}
+    if all(state not in shortest_paths(automaton, one) for one in {*automaton.transitions[state]}):
+        return []
     walks: deque[tuple[String, int]] = deque([((), state)])
     for _ in range(STEPS_TRIED // len(automaton.alphabet)):
         if not walks or len(found) >= count:

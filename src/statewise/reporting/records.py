@@ -43,7 +43,7 @@ def read_record(path: Path) -> list[StoredRun]:
     folder, job = path.parent, record["identity"]["job"]
     runs = []
     for run in record["runs"]:
-        run["model"] = (folder / run["model"]).as_posix()
+        run["model"] = run["model"] and (folder / run["model"]).as_posix()
         run["details"] = record["details"] | run["details"]
         seed = f"seed{run['seed']}" if "seed_count" in job else None
         run_id = "-".join(filter(None, [folder.name, run.get("part"), seed]))
@@ -58,6 +58,7 @@ class Outcome:
     study: str
     runs: list[StoredRun]
     notice: str | None = None
+    repaired: list[StoredRun] = field(default_factory=list)  # these are not among the `runs`
 
     def of(self, kind: str) -> list[StoredRun]:
         return [run for run in self.runs if run.job["kind"] == kind]
@@ -72,6 +73,10 @@ def _with_verdicts(runs: list[StoredRun], path: Path) -> list[StoredRun]:
     return judged
 
 
+def _is_repaired(run: StoredRun) -> bool:
+    return "shown_automaton" in run.job
+
+
 def _network_of(run: StoredRun) -> tuple[object, ...]:
     shape = run.cell, run.hidden, run.epochs, run.part
     return run.job["kind"], run.task, run.recipe, run.seed, *shape
@@ -81,12 +86,14 @@ def read_outcome(manifest: Path) -> Outcome:
     listed, runs = read_versioned(manifest, "manifest", RECORD_VERSION), []
     for entry in listed["records"]:
         found = read_record(Path(entry["record"]))
-        if entry["verdicts"]:
-            found = _with_verdicts(found, Path(entry["verdicts"]))
+        # A repaired network comes with its verdict.
+        if verdicts := entry["verdicts"] or (found and _is_repaired(found[0]) and entry["record"]):
+            found = _with_verdicts(found, Path(verdicts))
         runs += found[: entry["runs"]]
     # Grids that overlap can train one network in two jobs. It must not count as two seeds.
     distinct = [alike[0] for alike in grouped(runs, _network_of).values()]
-    return Outcome(listed["study"], distinct, listed["notice"])
+    kinds = grouped(distinct, _is_repaired)
+    return Outcome(listed["study"], kinds.get(False, []), listed["notice"], kinds.get(True, []))
 
 
 def grouped(

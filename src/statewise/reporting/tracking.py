@@ -170,6 +170,9 @@ def log_study(manifest: Path, naming: Naming, hooks: Iterable[Callable[..., None
             if uri == local_uri():
                 point_home(local_store())
             _log_runs(client, experiment, outcome.runs, naming)
+            if outcome.repaired:  # no study's name has a space
+                apart = _experiment(client, f"{name} (repaired)")
+                _log_runs(client, apart, outcome.repaired, naming)
             for hook in hooks:
                 hook(outcome, uri, name, experiment)
     except MlflowException as error:

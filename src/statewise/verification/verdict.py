@@ -20,6 +20,7 @@ from statewise.verification.check.checker import Proof, ProofError
 from statewise.verification.check.dynamics import too_large
 from statewise.verification.decision import SHRINKING, decide
 from statewise.verification.prove.prover import Prover
+from statewise.verification.prove.threads import one_blas_thread
 from statewise.verification.refute import probes
 from statewise.verification.refute.exhaustion import exhaust
 from statewise.verification.refute.query_search import QuerySearch
@@ -178,6 +179,7 @@ def judge(subject: Subject, budget: Budget, certificate_stem: Path, prove: bool 
 
 @fixed_arithmetic()
 @np.errstate(all="ignore")
+@one_blas_thread()
 def check(certificate: Certificate, subject: Subject) -> None:
     """Return if it holds for this very network, and raise ProofError if not."""
     if not subject.reading.graph:

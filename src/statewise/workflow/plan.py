@@ -41,11 +41,18 @@ class Plan:
         self.reported: dict[str, int] = {}  # how many of each folder's runs the study names
         self.verdicts: dict[str, Identity] = {}  # by the folder of the runs that they judge
         sections = [(one, section) for one in EXPERIMENTS if (section := getattr(study, one.key))]
+        idle = {one.key for one, _ in sections if one.plan_on_runs}
         for experiment, section in sections:
             for request in experiment.plan_jobs(section, Context(study.engine, whole_blocks)):
                 run = self._add(request)
                 for job in filter(None, (one.plan_verdicts(own, request) for one, own in sections)):
                     self.verdicts[run.folder] = Identity.of(job, pins, run)
+                for one, own in sections:
+                    for job in one.plan_on_runs(own, request) if one.plan_on_runs else ():
+                        self._keep(Identity.of(job, pins, run), 1)
+                        idle.discard(one.key)
+        for key in idle:
+            raise InputError(f"study {name}: {key} matches none of the study's recognisers")
 
     @classmethod
     def load(cls, name: str, in_conda: bool = False) -> "Plan":
@@ -67,9 +74,11 @@ class Plan:
         data = Identity.of(request.data, self.pins) if request.data else None
         if data:
             self.data[data.folder] = data
-        run = Identity.of(request.job, self.pins, data)
+        return self._keep(Identity.of(request.job, self.pins, data), request.runs)
+
+    def _keep(self, run: Identity, count: int) -> Identity:
         self.runs[run.folder] = run
-        self.reported[run.folder] = max(request.runs, self.reported.get(run.folder, 0))
+        self.reported[run.folder] = max(count, self.reported.get(run.folder, 0))
         if len(self.runs) > MOST_JOBS:
             raise InputError(f"study {self.name} passes the limit of {MOST_JOBS:,} jobs")
         return run

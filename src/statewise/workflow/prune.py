@@ -54,7 +54,9 @@ def _written_into(folder: Path) -> list[Path]:
         record = read_versioned(folder / RECORD, "record", RECORD_VERSION)
         job, files = record["identity"]["job"], [folder / RECORD]
         for run in record["runs"]:
-            if name := run["details"].get("certificate") if "prove" in job else run["model"]:
+            # A verdict names a model that another job wrote.
+            names = [run["details"].get("certificate"), "prove" not in job and run["model"]]
+            for name in filter(None, names):
                 files += [*(folder / name / inner for inner in _TAGGER_FILES), folder / name]
         return files + [folder / LANGUAGE] * ("language" in job)
     return []

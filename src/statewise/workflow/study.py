@@ -34,8 +34,9 @@ class BaseStudy(Settings):
 
     @model_validator(mode="after")
     def _check_not_empty(self) -> Self:
-        if not any(getattr(self, section) for section in SECTIONS):
-            raise ValueError(f"the study runs nothing; give it one of {', '.join(SECTIONS)}")
+        own = [one.key for one in EXPERIMENTS if one.key in SECTIONS and not one.plan_on_runs]
+        if not any(getattr(self, section) for section in own):
+            raise ValueError(f"the study runs nothing; give it one of {', '.join(own)}")
         return self
 
 

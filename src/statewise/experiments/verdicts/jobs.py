@@ -9,7 +9,6 @@ def plan_verdicts(section: Verification, request: Request) -> VerdictsJob | None
         return None
     prove = getattr(job, "hidden", 1) <= section.prove_up_to
     return VerdictsJob(
-        own_language=hasattr(job, "language"),
         prove=prove,
         steps=section.steps if prove else section.search_steps,
         illustrate=prove and getattr(job, "first_seed", None) == 0,

@@ -2,14 +2,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-
 from statewise.experiments.results import Results, Run
+from statewise.experiments.trained import trained_in
 from statewise.experiments.verdicts.settings import VerdictsJob
-from statewise.languages.automaton_files import read_automaton
-from statewise.languages.catalogue import named
 from statewise.networks.arithmetic import fixed_arithmetic
-from statewise.support.files import read_versioned
-from statewise.support.layout import LANGUAGE, RECORD, RECORD_VERSION
 from statewise.support.progress import progress
 from statewise.verification.budget import Budget
 from statewise.verification.check.conventions import Conventions
@@ -36,9 +32,7 @@ def _illustration(subject: Subject, counterexample: list[str] | None, steps: int
 @fixed_arithmetic()
 def run(job: VerdictsJob, data: Path, out: Path) -> Results:
     """`data` is the folder of a block of runs. Each run here gives the verdict on one of those."""
-    own = data / LANGUAGE
-    automaton = read_automaton(own) if job.own_language else named("parity").automaton
-    trained = read_versioned(data / RECORD, "record", RECORD_VERSION)["runs"]
+    automaton, trained = trained_in(data)
     results, subjects = Results(), {}
     for index, one in enumerate(progress(trained, f"verdicts on {data.name}", "network")):
         found: dict[str, Any] = {"verdict": "not attempted"}

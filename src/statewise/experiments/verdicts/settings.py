@@ -11,7 +11,7 @@ from statewise.support.settings import Settings
 class Verification(Settings):
     """Budgets are in steps of work for each network. A million take about a second."""
 
-    prove_up_to: int = Field(default=16, ge=0)
+    prove_up_to: int = Field(default=64, ge=0)
     steps: int = Field(default=3_000_000, ge=100_000, le=10**10)
     search_steps: int = Field(default=1_000_000, ge=100_000, le=10**10)
 
@@ -20,7 +20,6 @@ class VerdictsJob(Job):
     """On the networks of one other job."""
 
     kind: Literal["verdicts"] = "verdicts"
-    own_language: bool  # that job wrote its language down; otherwise it is parity
     prove: bool
     steps: int
     illustrate: bool

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from statewise.verification.check.enclosure import ROUNDING
-from statewise.verification.check.graph import Graph, Node, Slots
+from statewise.verification.check.graph import Graph, Node, Pieces, Slots
 
 Operators = Mapping[str, Callable[..., Tensor]]
 OUTWARD = torch.tensor([-1, 1], dtype=torch.float32, device="cpu")[:, None, None]
@@ -137,7 +137,7 @@ class Intervals:
         self.start = torch.tensor(graph.start, dtype=torch.float32)
         self._above, self._below = (torch.from_numpy(wanted * side > 0) for side in (1, -1))
         self._following = graph.pieces(graph.following)
-        self._program = []
+        self._program: list[tuple[int, str, list[Pieces], slice]] = []
         needed, end = {len(graph.nodes) - 1, *dict(self._following)}, len(self.constants)
         for number, node in reversed([*enumerate(graph.nodes)][1:]):
             own, end = slice(end - len(node.constants[:2]), end), end - len(node.constants[:2])
@@ -152,7 +152,7 @@ class Intervals:
         each = 0.002 * len(self.graph.owners) + 6e-5 * weights
         return 60 + 8 * len(self._program) + 0.001 * weights + rows * each
 
-    def _gather(self, pieces: Any, values: dict[int, Tensor]) -> Tensor:
+    def _gather(self, pieces: Pieces, values: dict[int, Tensor]) -> Tensor:
         parts = []
         for number, (_, places) in pieces:
             whole = isinstance(places, slice) and places == slice(0, values[number].shape[2])

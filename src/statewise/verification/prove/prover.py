@@ -11,6 +11,7 @@ from statewise.verification.check.graph import Graph
 from statewise.verification.check.specification import Specification
 from statewise.verification.prove.cover import Cover, StuckError, step_price
 from statewise.verification.prove.intervals import Intervals
+from statewise.verification.prove.threads import one_blas_thread
 from statewise.verification.prove.unfolding import Unfolding
 
 MOST_VALUES = 2**24  # in a step of all edges
@@ -42,6 +43,7 @@ class Prover:
             return None
         return proof
 
+    @one_blas_thread()
     def advance(self, turn: Budget, whole: Budget) -> Proof | None:
         """Search within `turn`, going on from the last call. Checks may use the `whole`."""
         self._turns += 1

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from statewise.verification.budget import Budget
 from statewise.verification.check.checker import Proof
@@ -33,6 +34,13 @@ class Unfolding:
         self.sources, self.tokens = map(torch.from_numpy, np.nonzero(self.successors != NONE))
         self.targets = torch.from_numpy(self.successors)[self.sources, self.tokens]
         self.kinds = torch.from_numpy(duties.kinds[self.duty])
+
+    @property
+    def sinks(self) -> NDArray[np.bool_]:
+        """The regions whose state no string leaves, unless by its end."""
+        absent = self.successors == NONE
+        staying = self.duty[self.successors] == self.duty[:, None]
+        return np.asarray((absent | absent.all(axis=1)[self.successors] | staying).all(axis=1))
 
     def _split(self, by: Numbers) -> Self:
         """Edges into a region go on sharing it only if they have the same number in `by`."""

@@ -13,7 +13,7 @@ MOST_SYMBOLS, LONGEST = 2**27, 1000
 
 
 def exhaust(subject: Subject, budget: Budget) -> tuple[int, String | None]:
-    """The greatest length up to which all were right, and a wrong one if that is what stopped it."""
+    """The length up to which all were right, and a wrong one if that is what stopped it."""
     spec, done = subject.spec, 0
     transitions = np.array(spec.automaton.transitions)
     judged = ~(np.array(spec.automaton.dead) & spec.predicts)

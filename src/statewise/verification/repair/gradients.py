@@ -21,7 +21,7 @@ class _Squash(torch.autograd.Function):
         return y
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> Any:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> Any:
         x, y = context.saved_tensors
         slope = (1 if context.is_tanh else y) - y * y
         return gradient * slope.maximum((gradient * x > 0) * context.leak), None, None

@@ -21,10 +21,21 @@ from statewise.verification.repair import gradients
 from statewise.verification.repair.weights import Weights
 
 RATE, BOX_RATE, PROBE_RATE = 0.02, 0.02, 0.03
-WALKERS, STRIDE, PULL, PROBE_FIRST, TOLD_APART = 96, 4, 0.07, 20, 0.99
+WALKERS, STRIDE, PROBE_FIRST, TOLD_APART = 96, 4, 20, 0.99
+EASY = 0.1  # the odds of an edge that walkers get right, against 1.1 for one that they do not
 STIFFNESS, PRESSURE_RATE, LOGIT_SCALE = 6, 0.02, 0.2
 SHARPEST = 30  # the probe's weights add up to at most this, so it needs a gap between the boxes
 BACKWARD = 3.5  # a step with gradients costs as much as so many without
+
+
+class Walk(NamedTuple):
+    least: int  # steps
+    most: int
+    noise: float = 0.3
+    pull: float = 0.07
+    rate: float = 1
+    leak: float = 0
+    nearness: float = 0
 
 
 class Aims(NamedTuple):
@@ -53,14 +64,9 @@ class Learner:
         self._centres = torch.zeros(len(regions.duty), len(graph.start))
         self._radii = torch.full_like(self._centres, 0.02)
         self._pressures = [torch.zeros(())] * 2
-        self._optimiser = torch.optim.Adam(
-            [
-                {"params": [self._change], "lr": self._rate},
-                {"params": [self._probe.requires_grad_(), self._centres, self._radii]},
-            ],
-            PROBE_RATE,
-            fused=True,
-        )
+        self._optimiser = torch.optim.Adam([self._change], PROBE_RATE, fused=True)
+        boxes = [self._probe.requires_grad_(), self._centres, self._radii]
+        self._optimiser.add_param_group({"params": boxes})
 
     @property
     def weights(self) -> Tensor:
@@ -85,55 +91,56 @@ class Learner:
     def _descend(self, loss: Tensor, nearness: float, rate: float) -> None:
         self._optimiser.param_groups[0]["lr"] = rate * self._rate
         self._optimiser.zero_grad()
-        (loss + nearness * self._change.square().sum() / self._size).backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_value_([self._change, self._centres, self._radii], 1e6)
+        (loss + nearness * self._change.square().sum() / self._size).backward()
         self._optimiser.step()
 
-    def walk(self, steps: range, noise: float, nearness: float, rate: float) -> float:
+    def walk(self, walk: Walk) -> float:
         """Follow the automaton with noise on the states, and pull those of a region together.
 
-        It stops within `steps` once the states are told apart, and returns the share that are.
+        Returns the share of states that are told apart.
         """
         regions, rng, start = self._regions, self._rng, self._intervals.start
         successors, duty = regions.successors, regions.duty
         possible = successors != NONE
-        ended = ~possible.any(axis=1)
+        ended, sink = ~possible.any(axis=1), regions.sinks
         # Most strings soon end in a sink, so walkers shun it.
-        sink = (~possible | ended[successors] | (duty[successors] == duty[:, None])).all(axis=1)
-        odds = np.where(sink[successors] & ~sink[:, None], 0.15 / successors.shape[1], 1) * possible
-        odds = odds.cumsum(axis=1)
+        liking = possible * np.where(sink[successors] & ~sink[:, None], 0.15 / len(possible.T), 1)
+        errors = np.zeros(possible.shape)  # of each edge, lately; walkers seek them out
         state, at = start.expand(1, WALKERS, -1), np.zeros(WALKERS, int)
         lost, seen, told_apart = np.zeros(WALKERS, bool), torch.zeros(len(duty), 1), 0.0
-        self.begin(0.99)
-        for step in range(steps.stop):
+        self.begin(0.99, walk.leak)
+        for step in range(walk.most):
             self._budget.spend(700 + STRIDE * BACKWARD * self._intervals.price(WALKERS // 2))
             self._load()
-            state, trail, ramp = state.detach(), [], min(1, step / steps.start)
+            state, trail, ramp = state.detach(), [], min(1, step / walk.least)
+            odds = (liking * (EASY + errors)).cumsum(axis=1)
             fresh = rng.random(WALKERS) < np.where(sink[at], 0.3, 0.05) + 0.5 * lost
             for _ in range(STRIDE):
                 if (fresh := fresh | ended[at]).any():
                     at, state = at * ~fresh, torch.where(torch.tensor(fresh)[:, None], start, state)
                 tokens = (rng.random((WALKERS, 1)) * odds[at, -1:] >= odds[at]).sum(axis=1)
+                edges = torch.from_numpy(at * len(possible.T) + tokens)
                 at, fresh = successors[at, tokens], np.zeros(WALKERS, bool)
                 jolt = torch.randn(state.shape, generator=self._noise) * self._free
                 state, margins = self._intervals.step(
-                    state + noise * min(1, 2 * ramp) * jolt,
+                    state + walk.noise * min(1, 2 * ramp) * jolt,
                     torch.from_numpy(tokens),
                     regions.kinds[at],
                 )
-                trail.append((state[0].asinh(), margins, torch.from_numpy(at)))
-            states, margins, places = map(torch.cat, zip(*trail, strict=True))
+                trail.append((state[0].asinh(), margins, torch.from_numpy(at), edges))
+            states, margins, places, edges = map(torch.cat, zip(*trail, strict=True))
             away, classes = states - self._centres[places], self._classes[places]
             seen = 0.9 * seen + places.bincount(minlength=len(duty))[:, None]
             self._centres.index_add_(0, places, away.detach() / seen[places])
             names = functional.linear(states, self._probe[:, :-1], self._probe[:, -1])
             loss = functional.cross_entropy(names, classes) + functional.softplus(-margins).mean()
-            loss = loss + ramp * PULL * away.square().sum(1).mean()
-            self._descend(loss, nearness, rate * (step >= PROBE_FIRST))
+            loss = loss + ramp * walk.pull * away.square().sum(1).mean()
+            self._descend(loss, walk.nearness, walk.rate * (step >= PROBE_FIRST))
             right = (names.argmax(1) == classes) & (margins > 0)
+            errors.flat[edges.numpy()] += 0.1 * (~right.numpy() - errors.flat[edges.numpy()])
             lost = ~right[-WALKERS:].numpy()
             told_apart += 0.1 * (float(right.float().mean()) - told_apart)
-            if step >= steps.start and told_apart > TOLD_APART:
+            if ramp == 1 and told_apart > TOLD_APART:
                 break
         self._centres.requires_grad_()
         self._radii.requires_grad_()
@@ -147,7 +154,7 @@ class Learner:
         return (functional.cross_entropy(worst, classes) - 0.05).relu()
 
     def fit(self, aims: Aims) -> None:
-        """One step of an augmented Lagrangian: what stays outside its box is pressed ever harder."""
+        """A step of an augmented Lagrangian: what stays outside is pressed ever harder."""
         regions, intervals = self._regions, self._intervals
         self._budget.spend(700 + BACKWARD * intervals.price(len(regions.tokens)))
         self._load()
@@ -161,8 +168,9 @@ class Learner:
         outside = (images.asinh() - ends.index_select(1, regions.targets)) * OUTWARD
         wrong = -LOGIT_SCALE * margins.clamp(max=50)
         loss = aims.holding * gradients.holding(self._kept) + torch.zeros(())
-        for number, (excess, room) in enumerate([(outside, self._free), (wrong, 2)]):
-            push = (self._pressures[number] + excess.detach() + aims.margin * room).relu()
+        rooms = aims.margin * self._free, torch.tensor(2 * aims.margin)
+        for number, (excess, room) in enumerate(zip((outside, wrong), rooms, strict=True)):
+            push = (self._pressures[number] + excess.detach() + room).relu()
             self._pressures[number] = self._pressures[number].lerp(push, PRESSURE_RATE)
             loss = loss + STIFFNESS * (push * excess).sum() / len(margins)
         if aims.naming:

@@ -67,8 +67,8 @@ def failure(subject: Subject, search: Search, untrained: int) -> str:
     elif search.told_apart < POORLY:
         found = (
             f"it told the automaton's {states} states apart only {search.told_apart:.0%} of the "
-            f"time. A state of {size} numbers is probably too few units, or its family cannot "
-            "hold the language"
+            f"time. A state of {size} numbers may be too few units, or its family may not hold "
+            "the language"
         )
     else:
         found = (

@@ -30,10 +30,10 @@ class Patient:
                 (self.tensors if free else self.others).append(one)
         elif self._file:
             tied: dict[object, Tensor] = {}
-            for one in self._file.tensors.values():
-                first = tied.setdefault((one.data_ptr(), one.shape), one.detach())
+            for stored in self._file.tensors.values():
+                first = tied.setdefault((stored.data_ptr(), stored.shape), stored.detach())
                 first.data = first if first.element_size() >= 4 else first.float()
-                one.data = first
+                stored.data = first
             self.tensors = [*tied.values()]
 
     def as_it_is(self) -> Subject:

@@ -11,19 +11,18 @@ from torch import Tensor
 from statewise.verification.budget import Budget, OutOfBudgetError
 from statewise.verification.check.checker import Proof
 from statewise.verification.prove.unfolding import Unfolding
-from statewise.verification.repair.learner import Aims, Learner
+from statewise.verification.repair.learner import Aims, Learner, Walk
 from statewise.verification.repair.weights import Weights
 
 Say = Callable[[str], None]
 MARGIN, PULLING_STEPS, BETWEEN_TRIES = 0.02, 800, 25
+HOPELESS = 0.85  # with fewer of the states told apart, no regions close
 
 
 class Attempt(NamedTuple):
-    walk: range
+    walk: Walk
     fits: int
-    noise: float = 0.3
-    nearness: float = 0
-    kept: float = 1
+    kept: float = 1  # of each weight, at the start
     coarse: bool = False
     leak: float = 0.05
     holding: float = 2
@@ -35,17 +34,14 @@ class Closed(NamedTuple):
 
 
 def _attempts() -> Iterator[Attempt]:
-    yield Attempt(range(200, 200), 600, noise=0.1, nearness=1, holding=0.2)
-    yield Attempt(range(500, 1500), 1200)
+    yield Attempt(Walk(200, 200, noise=0.1, rate=0.5, nearness=1), 600, holding=0.2)
+    yield Attempt(Walk(500, 1500), 1200)
     for number in itertools.count():
-        yield Attempt(
-            range(500, 2000 + 500 * number),
-            1500 + 250 * number,
-            noise=(0.3, 0.2, 0.1)[number % 3],
-            kept=(0.5, 0.1)[number // 2 % 2],
-            coarse=number % 2 == 1,
-            leak=(0.03, 0.15)[number % 4 in (1, 2)],
-        )
+        # Much noise makes the states robust. A table, such as of products, is learned with less.
+        quiet = Walk(500, 3000 + 1000 * number, noise=0.15, pull=0.02, rate=3, leak=0.05)
+        yield Attempt(quiet, 4000, kept=0.1 if number else 1, coarse=number % 2 == 1)
+        for coarse, leak in (False, 0.03), (True, 0.15):
+            yield Attempt(Walk(500, 2000), 1500, (0.5, 0.1)[number % 2], coarse, leak)
 
 
 class Search:
@@ -57,7 +53,7 @@ class Search:
         learner.begin(0.9, attempt.leak)
         for step in range(1, attempt.fits + 1):
             rate = min(1, step / 50) * (1 - 0.5 * step / attempt.fits)
-            learner.fit(Aims(rate, MARGIN, attempt.nearness / 10, 0.5, attempt.holding))
+            learner.fit(Aims(rate, MARGIN, attempt.walk.nearness / 10, 0.5, attempt.holding))
             if step % BETWEEN_TRIES == 0 and (proof := learner.closed()):
                 return Closed(learner.weights, proof)
         return None
@@ -84,10 +80,10 @@ class Search:
                 self._say(f"attempt {self.attempts}: telling the automaton's states apart")
                 if attempt.kept < 1:
                     learner.shake(attempt.kept)
-                rate = 0.5 if attempt.nearness else 1
-                steps = range(attempt.walk.start, attempt.walk.stop + 1)
-                share = learner.walk(steps, attempt.noise, attempt.nearness, rate)
+                share = learner.walk(attempt.walk)
                 self.told_apart = max(self.told_apart, share)
+                if share < HOPELESS:
+                    continue
                 self._say(f"attempt {self.attempts}: closing {len(regions.duty):,} regions")
                 if not (first := self._close(learner, attempt)):
                     continue

@@ -17,6 +17,7 @@ from statewise.verification.check.certificate import write_certificate
 from statewise.verification.check.checker import Proof, ProofError, check_proof
 from statewise.verification.check.dynamics import Dynamics
 from statewise.verification.portrait import portrait
+from statewise.verification.prove.threads import one_blas_thread
 from statewise.verification.prove.unfolding import Unfolding
 from statewise.verification.repair.obstacles import failure, obstacle
 from statewise.verification.repair.patient import Patient
@@ -75,6 +76,7 @@ def _mended(patient: Patient, budget: Budget, say: Say) -> tuple[Subject, Proof,
 @fixed_arithmetic()
 @np.errstate(all="ignore")
 @torch.inference_mode(False)
+@one_blas_thread()
 def treat(patient: Patient, budget: Budget, out: Path, say: Say, numbered: bool = False) -> Repair:
     """It writes the file `out`, `numbered` with a digest of itself, and a certificate beside it."""
     say("judging the network as it is")

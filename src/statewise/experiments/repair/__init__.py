@@ -1,0 +1,1 @@
+"""Can a trained recogniser be moved to one that is proved, once it is shown the automaton?"""

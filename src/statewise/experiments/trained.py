@@ -1,0 +1,17 @@
+"""Read a block of trained recognisers, for a job that works on them."""
+
+from pathlib import Path
+from typing import Any
+
+from statewise.languages.automaton import Automaton
+from statewise.languages.automaton_files import read_automaton
+from statewise.languages.catalogue import named
+from statewise.support.files import read_versioned
+from statewise.support.layout import LANGUAGE, RECORD, RECORD_VERSION
+
+
+def trained_in(folder: Path) -> tuple[Automaton, list[dict[str, Any]]]:
+    """Their language and their runs. The jobs on parity do not write the language down."""
+    record = read_versioned(folder / RECORD, "record", RECORD_VERSION)
+    own = "language" in record["identity"]["job"]
+    return read_automaton(folder / LANGUAGE) if own else named("parity").automaton, record["runs"]
