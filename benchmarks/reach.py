@@ -13,6 +13,7 @@ def main(repeats: int) -> None:
     with kept_folder() as folder:
         runs = stock(folder)
         runs = runs[(runs.test_accuracy == 1) & (runs.hidden <= LARGEST)]
+        runs = runs.assign(verdict="", seconds=0.0)
         header("language", "cell", "units", "recipe", "verdict", "seconds", "right up to")
         for run in runs.itertuples():
             started = time.perf_counter()

@@ -1,7 +1,5 @@
 """How many networks `repair` proves, how soon, and how far it moves their weights."""
 
-import itertools
-import json
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -51,7 +49,7 @@ def _repaired(cases: Iterable[Case], out: Path) -> pandas.DataFrame:
     for model, language, cell, hidden in cases:
         started = time.perf_counter()
         done = statewise.repair(model, language, out=out)
-        found: dict[str, Any] = {"language": Path(language).stem, "cell": cell, "hidden": hidden}
+        found: dict[str, Any] = {"language": language, "cell": cell, "hidden": hidden}
         found |= {"before": done.before.verdict, "proved": done.verdict == "proved"}
         found |= {"seconds": round(time.perf_counter() - started, 1), "moved": done.moved}
         if done.moved and done.model:
@@ -64,15 +62,9 @@ def _repaired(cases: Iterable[Case], out: Path) -> pandas.DataFrame:
 
 
 def _s3(folder: Path) -> Case:
-    """The group's machine, and a network that is not trained."""
-    states = ["".join(one) for one in itertools.permutations("012")]
-    products = {old: {by: "".join(old[int(at)] for at in by) for by in states} for old in states}
-    machine = {"alphabet": states, "start": states[0], "transitions": products}
-    (folder / "s3.json").write_text(
-        json.dumps(machine | {"outputs": dict(zip(states, range(6), strict=True))})
-    )
-    save_file(seeded(SEED, "gru", 6, 32, 6).state_dict(), folder / "s3.safetensors")
-    return str(folder / "s3.safetensors"), str(folder / "s3.json"), "gru", 32
+    """A network that is not trained."""
+    save_file(seeded(SEED, "gru", 6, 32, 6).state_dict(), path := folder / "s3.safetensors")
+    return str(path), "s3", "gru", 32
 
 
 def _cases(runs: pandas.DataFrame) -> list[Case]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from statewise.languages.automaton import Automaton
+from statewise.languages.groups import GROUPS, group
 from statewise.languages.language import Language
 from statewise.languages.reber import embedded_reber, reber
 from statewise.support.errors import InputError
@@ -157,9 +158,11 @@ def _dyck(stack: str, symbol: str) -> str | None:
 
 @functools.cache
 def named(name: str) -> Language:
+    if found := group(name):
+        return found
     if name not in CATALOGUE:
         raise InputError(
             f"no language is called {name!r}. Give regex:PATTERN, a DFA file, or one of "
-            f"{', '.join(CATALOGUE)}"
+            f"{', '.join([*CATALOGUE, *GROUPS])}"
         )
     return CATALOGUE[name]()

@@ -38,6 +38,7 @@ def _lerp(old: Tensor, new: Tensor, share: Tensor) -> Tensor:
     if len(old) == len(new) == len(share) == 1:
         return torch.lerp(old, new, share)
     (x, dx), (y, dy), (s, ds) = ((one.mean(0), (one[-1] - one[0]) / 2) for one in (old, new, share))
+    dy, ds = 2 * dy, 2 * ds  # an affine form of a curve can be twice as wide as its interval
     radius = (1 - s).abs() * dx + s.abs() * dy + ds * ((y - x).abs() + dx + dy)
     return torch.lerp(x, y, s) + OUTWARD * radius
 

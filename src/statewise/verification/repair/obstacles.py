@@ -66,7 +66,7 @@ def failure(subject: Subject, search: Search, untrained: int) -> str:
         found = "it had too little time. Give it more --seconds or --steps"
     elif search.told_apart < POORLY:
         found = (
-            f"it told the automaton's {states} states apart only {search.told_apart:.0%} of the "
+            f"it told the automaton's {states} states apart only {int(100 * search.told_apart)}% of the "
             f"time. A state of {size} numbers may be too few units, or its family may not hold "
             "the language"
         )
