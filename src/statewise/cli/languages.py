@@ -19,8 +19,9 @@ def language(
     """Show a language's definition, alphabet order, examples and automaton."""
     import numpy as np
 
+    from statewise.languages.predicate import Predicate
     from statewise.languages.resolver import resolve
-    from statewise.languages.sampling import Sampler
+    from statewise.languages.sampling import sampler_of
 
     found = resolve(language, alphabet)
     automaton, rng = found.automaton, np.random.default_rng(0)
@@ -28,15 +29,18 @@ def language(
     print(f"alphabet, in input order: {' '.join(automaton.alphabet)}")
     kinds = [("members", True), ("non-members", False)] * (not automaton.classes)
     if kinds:
-        print(f"the empty string is {'a' if automaton.accepting[0] else 'not a'} member")
+        print(f"the empty string is {'a' if automaton.accepts(()) else 'not a'} member")
     longest = LENGTHS_REPORTED + len(automaton.accepting)
     for name, accepted in kinds:
-        sampler = Sampler(automaton, accepted, longest)
+        sampler = sampler_of(automaton, accepted, longest)
         lengths = [length for length in range(1, longest + 1) if sampler.has(length)]
-        drawn = (automaton.spell(*sampler.draw(length, 1, rng)) for length in lengths[:EXAMPLES])
-        print(f"{name}: {'   '.join(drawn) or 'none'}")
+        drawn = (sampler.draw(length, 8, rng)[:1] for length in lengths[:EXAMPLES])
+        print(f"{name}: {'   '.join(automaton.spell(*one) for one in drawn if one) or 'none'}")
         if gaps := [str(n) for n in range(1, LENGTHS_REPORTED + 1) if n not in lengths]:
             print(f"  up to length {LENGTHS_REPORTED}, there are none of length {', '.join(gaps)}")
+    if isinstance(automaton, Predicate):
+        print("it has no automaton, so a network can be refuted on it, and never proved")
+        return
     key = "* accepts" if kinds else "then the class"
     print(f"minimal automaton, {len(automaton.accepting)} states (> starts, {key}):")
     rows = [["", *automaton.alphabet]]

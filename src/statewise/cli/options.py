@@ -12,7 +12,9 @@ from typer import Argument, Option
 from statewise.verification.budget import SECONDS
 from statewise.verification.check.conventions import Conventions
 
-LANGUAGE_HELP = "A catalogue name, regex:PATTERN, or a DFA file (.json, .dot or .att)."
+LANGUAGE_HELP = (
+    "A catalogue name, regex:PATTERN, a DFA file (.json, .dot or .att), or a Python file."
+)
 Language = Annotated[str, Option(help=LANGUAGE_HELP)]
 Alphabet = Annotated[
     str | None,

@@ -81,7 +81,7 @@ def _in_words(model: str, verdict: "Verdict", automaton: "Automaton", limit: str
             lines.append(f"{verdict.reason}. `statewise repair` may give a network that is proved")
     lines += verdict.notes
     if verdict.accepts_empty is not None:
-        rightly = "rightly" if verdict.accepts_empty == automaton.accepting[0] else "wrongly"
+        rightly = "rightly" if verdict.accepts_empty == automaton.accepts(()) else "wrongly"
         answer = "accepts" if verdict.accepts_empty else "rejects"
         lines.append(f"outside the verdict, it {rightly} {answer} the empty string")
     lines.append(f"assumed: {'; '.join(verdict.assumptions)}")

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from statewise.languages.automaton import Automaton
-from statewise.languages.automaton_files import read_automaton
 from statewise.languages.catalogue import named
+from statewise.languages.stored import read_language
 from statewise.support.files import read_versioned
 from statewise.support.layout import LANGUAGE, RECORD, RECORD_VERSION
 
@@ -14,4 +14,4 @@ def trained_in(folder: Path) -> tuple[Automaton, list[dict[str, Any]]]:
     """Their language and their runs. The jobs on parity do not write the language down."""
     record = read_versioned(folder / RECORD, "record", RECORD_VERSION)
     own = "language" in record["identity"]["job"]
-    return read_automaton(folder / LANGUAGE) if own else named("parity").automaton, record["runs"]
+    return read_language(folder / LANGUAGE) if own else named("parity").automaton, record["runs"]

@@ -72,6 +72,10 @@ class Automaton:
     def labels(self) -> tuple[int, ...]:
         return self.classes or self.accepting
 
+    @property
+    def class_count(self) -> int:
+        return max(1, *self.labels) + 1
+
     def minimal(self) -> Self:
         """The smallest automaton of this language. Equal languages give equal results."""
         from automata.fa.dfa import DFA  # slow to import

@@ -1,4 +1,4 @@
-"""The languages that have names: Reber's, Tomita's seven and FLaRe's seven regular ones."""
+"""The languages that have names: the regular ones are here, and `named` knows all."""
 
 import functools
 import operator
@@ -7,7 +7,9 @@ from typing import Any
 
 from statewise.languages.automaton import Automaton
 from statewise.languages.groups import GROUPS, group
+from statewise.languages.irregular import IRREGULAR
 from statewise.languages.language import Language
+from statewise.languages.predicate import Predicate
 from statewise.languages.reber import embedded_reber, reber
 from statewise.support.errors import InputError
 
@@ -160,9 +162,11 @@ def _dyck(stack: str, symbol: str) -> str | None:
 def named(name: str) -> Language:
     if found := group(name):
         return found
+    if rule := IRREGULAR.get(name):
+        return Language(name, rule.definition, Predicate(name, *rule[1:]))
     if name not in CATALOGUE:
         raise InputError(
-            f"no language is called {name!r}. Give regex:PATTERN, a DFA file, or one of "
-            f"{', '.join([*CATALOGUE, *GROUPS])}"
+            f"no language is called {name!r}. Give regex:PATTERN, a DFA or Python file, or one of "
+            f"{', '.join([*CATALOGUE, *GROUPS, *IRREGULAR])}"
         )
     return CATALOGUE[name]()

@@ -1,4 +1,4 @@
-"""A named regular language."""
+"""A named language."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from statewise.languages.automaton import Automaton, String
 class Language:
     name: str
     definition: str
-    automaton: Automaton  # minimal
+    automaton: Automaton  # minimal; or a Predicate, which has no transitions
     # Ways to spoil a member that are particular to this language, by name.
     near_misses: Mapping[str, Callable[[String], String]] = field(default_factory=dict)
     # The number of symbols that every member has around its inner string.

@@ -1,12 +1,15 @@
 """Draw members and non-members of a language."""
 
+import itertools
 from collections.abc import Iterator, Sequence
+from random import Random
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from statewise.languages.automaton import Automaton, String
+from statewise.languages.predicate import Predicate
 
 EDIT_ATTEMPTS = 20
 
@@ -35,6 +38,33 @@ class Sampler:
             strings[:, position] = (ways + rng.gumbel(size=ways.shape)).argmax(axis=1)
             states = self._transitions[states, strings[:, position]]
         return list(map(tuple, strings.tolist()))
+
+
+class _Tester:
+    """A language's own sampler gives its members. Non-members are uniform among all strings."""
+
+    def __init__(self, language: Predicate, accepted: bool) -> None:
+        self._language, self._accepted = language, accepted
+
+    def has(self, length: int) -> bool:
+        return bool(self.draw(length, 8, np.random.default_rng(0)))
+
+    def draw(self, length: int, count: int, rng: Generator) -> list[String]:
+        """It may give fewer than `count`."""
+        language, own = self._language, Random(int(rng.integers(2**63)))
+        if self._accepted:
+            drawn = (language.member(own, length) for _ in range(count))
+            return [member for member in drawn if member is not None]
+        strings = map(
+            tuple, rng.integers(len(language.alphabet), size=(2 * count, length)).tolist()
+        )
+        return [*itertools.islice(itertools.filterfalse(language.accepts, strings), count)]
+
+
+def sampler_of(automaton: Automaton, accepted: bool, longest: int) -> Sampler | _Tester:
+    if isinstance(automaton, Predicate):
+        return _Tester(automaton, accepted)
+    return Sampler(automaton, accepted, longest)
 
 
 def one_edit_away(automaton: Automaton, member: String, rng: Generator) -> String | None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from statewise.languages.automaton import String
+from statewise.languages.automaton import Automaton, String
 from statewise.languages.language import Language
-from statewise.languages.sampling import Sampler, one_edit_away, wrong_endings
+from statewise.languages.sampling import one_edit_away, sampler_of, wrong_endings
 from statewise.support.errors import InputError
 
 MEMBER = "member"
@@ -48,7 +48,7 @@ class _Dealer:
     def __init__(self, language: Language, longest: int, rng: Generator) -> None:
         self.language, self.rng = language, rng
         self.members, self.others = (
-            Sampler(language.automaton, accepted, longest) for accepted in (True, False)
+            sampler_of(language.automaton, accepted, longest) for accepted in (True, False)
         )
         self.owners: dict[String, str] = {}
 
@@ -77,6 +77,28 @@ class _Dealer:
             for split, items in dealt.items():
                 hands[split].append(items)
         return hands
+
+
+def machine_splits(
+    machine: Automaton, lengths: tuple[int, int], per_length: tuple[int, int], seed: int
+) -> Splits:
+    """Uniform strings, as many a length as a language has of its two classes together."""
+    (train_length, test_length), (train_count, test_count) = lengths, per_length
+    rng, splits = np.random.default_rng(seed), Splits([], [], [])
+    for length in [*range(1, train_length + 1), *_spread(train_length + 1, test_length)]:
+        order: Sequence[str] = "test", "validation"
+        count = 4 * test_count
+        if length <= train_length:
+            order, count = _DEAL, max(3 * train_count, 2 * len(_DEAL) * test_count)
+        drawn = rng.integers(len(machine.alphabet), size=(count, length)).tolist()
+        hands = defaultdict(list)
+        for string, split in zip(dict.fromkeys(map(tuple, drawn)), itertools.cycle(order)):
+            label = machine.labels[machine.state_after(string)]
+            hands[split].append(Item(string, label, "string", length))
+        for split, items in hands.items():
+            wanted = 2 * (train_count if split == "train" else test_count)
+            getattr(splits, split).extend(_evenly([items], wanted))
+    return splits
 
 
 def recognition_splits(

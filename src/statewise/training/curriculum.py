@@ -22,9 +22,10 @@ class Curriculum:
     ones are learned. Every seed gets the same batches.
     """
 
-    def __init__(self, examples: Examples, training: Training) -> None:
+    def __init__(self, examples: Examples, training: Training, balanced: bool = True) -> None:
+        """A machine's strings have no two classes to be `balanced` between."""
         order = np.argsort(examples.lengths, kind="stable").astype(np.int32)
-        labels = examples.answers[order]
+        labels = examples.answers[order] if balanced else np.zeros_like(order)
         self._order, self._sizes = order[np.argsort(labels, kind="stable")], np.bincount(labels)
         self._examples, self._training, self._rng = examples, training, np.random.default_rng(0)
 
@@ -36,7 +37,7 @@ class Curriculum:
         if training.batch_size is None:
             return np.arange(len(self._order), dtype=np.int32)[None]
         reach = reach_at(step, training)
-        labels = (step + np.arange(training.batch_size)) % 2
+        labels = (step + np.arange(training.batch_size)) % len(self._sizes)
         places = self._rng.random(labels.shape) * reach * self._sizes[labels]
         chosen: NDArray[np.int32] = self._order[labels * self._sizes[0] + places.astype(int)]
         return chosen

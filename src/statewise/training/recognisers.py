@@ -54,8 +54,10 @@ def examples_of(items: Sequence[Item]) -> Examples:
     return Examples.labelled([item.string for item in items], [item.label for item in items])
 
 
-def initial_recognisers(block: Block, training: Training, symbols: int) -> list[Classifier]:
-    networks = initial_networks(block, 1 if training.index_inputs else symbols, 2, training)
+def initial_recognisers(
+    block: Block, training: Training, symbols: int, classes: int = 2
+) -> list[Classifier]:
+    networks = initial_networks(block, 1 if training.index_inputs else symbols, classes, training)
     for network in networks if training.zero_head else ():
         nn.init.zeros_(network.head.weight)
     return networks
@@ -64,8 +66,16 @@ def initial_recognisers(block: Block, training: Training, symbols: int) -> list[
 def fit_recognisers(
     block: Block, training: Training, language: Language, items: Sequence[Item]
 ) -> tuple[Population, History]:
-    networks = initial_recognisers(block, training, len(language.automaton.alphabet))
-    _warm_up(networks, [item.string for item in items if item.label], block, training)
+    """A machine of more than two classes is told its class after every symbol."""
+    automaton, strings = language.automaton, [item.string for item in items]
+    classes = automaton.class_count
+    networks = initial_recognisers(block, training, len(automaton.alphabet), classes)
+    if classes > 2:
+        along = [[automaton.labels[at] for at in automaton.states_along(one)] for one in strings]
+        batches = Curriculum(Examples.of(strings, along), training, balanced=False)
+    else:
+        _warm_up(networks, [item.string for item in items if item.label], block, training)
+        batches = Curriculum(examples_of(items), training)
     population = populate(networks, training, block.engine)
     label = f"{language.name}, {block.cell}, hidden {block.hidden}"
-    return population, fit(population, Curriculum(examples_of(items), training), training, label)
+    return population, fit(population, batches, training, label)

@@ -115,6 +115,7 @@ def extract(subject: Subject, budget: Budget, most_states: int) -> Extraction:
     spec, language = subject.spec, subject.spec.automaton
     if spec.predicts:
         raise InputError("extract learns a recogniser or a machine, and not a language model")
+    _ = language.transitions  # which a language without an automaton refuses
     with budget.paused():
         refuter_of(subject, spec)
 

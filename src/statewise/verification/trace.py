@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from statewise.languages.automaton import String
 from statewise.languages.minimal_pairs import minimal_pair_of
+from statewise.languages.predicate import Predicate
 from statewise.networks.traces import strongest_unit
 from statewise.support.errors import InputError
 from statewise.verification.refute.evaluator import Evaluator, evaluator_of
@@ -39,7 +40,8 @@ def trace(subject: Subject, string: String) -> dict[str, Any]:
     """What a heat map shows. The units of a stack are numbered layer after layer."""
     spec, tokens = subject.spec, subject.spec.tokens([string]).T
     if graph := subject.graph:
-        runner, twin = evaluator_of(graph), minimal_pair_of(spec.automaton, string)
+        runner, regular = evaluator_of(graph), not isinstance(spec.automaton, Predicate)
+        twin = minimal_pair_of(spec.automaton, string) if regular else None
         watched = graph.signals or {"output": graph.nodes[-1].slots}
         signals = {
             name: runner.run(tokens, runner.start, one)[0][:, 0] for name, one in watched.items()

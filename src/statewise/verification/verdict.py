@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from statewise.languages.automaton import String
-from statewise.languages.sampling import Sampler
+from statewise.languages.predicate import Predicate
+from statewise.languages.sampling import sampler_of
 from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.verification.budget import Budget
 from statewise.verification.check.certificate import (
@@ -18,13 +19,14 @@ from statewise.verification.check.certificate import (
 )
 from statewise.verification.check.checker import Proof, ProofError
 from statewise.verification.check.dynamics import too_large
+from statewise.verification.check.graph import Reading
 from statewise.verification.decision import SHRINKING, decide
 from statewise.verification.prove.prover import Prover
 from statewise.verification.prove.threads import one_blas_thread
 from statewise.verification.refute import probes
 from statewise.verification.refute.exhaustion import exhaust
-from statewise.verification.refute.query_search import QuerySearch
 from statewise.verification.refute.refuters import Refuter, refuter_of
+from statewise.verification.refute.sample_search import query_search_of
 from statewise.verification.subject import NoAnswerError, Subject
 
 NAN = "Its output on that string is NaN, which is a wrong answer."
@@ -57,7 +59,7 @@ def _misreading(subject: Subject) -> list[str]:
     spec, automaton, rng = subject.spec, subject.spec.automaton, np.random.default_rng(0)
     shares, longest = [], min(len(automaton.accepting) + 8, 100)
     for member in [True] if spec.predicts else [True, False]:
-        sampler = Sampler(automaton, member, longest)
+        sampler = sampler_of(automaton, member, longest)
         lengths = [n for n in range(1, longest + 1) if sampler.has(n)][:SHORT_LENGTHS]
         right: list[bool] = []
         for strings in (list(set(sampler.draw(n, STRINGS_A_LENGTH, rng))) for n in lengths):
@@ -145,7 +147,10 @@ def examine(subject: Subject, budget: Budget, prove: bool = True) -> tuple[Verdi
             return _refuted(verdict, subject, string), None
     except NoAnswerError as error:
         doubt = str(error)
-    queries = QuerySearch(spec, subject) if subject.is_code else None
+    if isinstance(spec.automaton, Predicate):  # so it is only called, as unread code is
+        unread = Reading(None, "the language has no finite automaton")
+        subject = replace(subject, read=lambda: unread, network=None, is_code=True)
+    queries = query_search_of(spec, subject) if subject.is_code else None
     first = Refuter(subject, spec, None, queries)
     if string := first.search(0, budget.part(FIRST_QUERIES, share=0.2)):
         return _refuted(verdict, subject, first.shrink(string, budget.part(SHRINKING))), None

@@ -14,14 +14,14 @@ from statewise.support.settings import Name
 
 
 def _strings(name: str, section: Recognition) -> tuple[Job, int]:
-    """With the language's states. It is built now, so that a faulty one starts no job."""
+    """With the language's states, or 0 for a machine. A faulty one starts no job."""
     from statewise.languages import alphabets, resolver
 
     source = section.language or name
     alphabet = None if section.alphabet is None else list(alphabets.split_symbols(section.alphabet))
     automaton = resolver.resolve(source, alphabet).automaton
-    if max(automaton.labels) > 1:
-        raise InputError(f"{source} has more than two classes, and recognition trains on two")
+    if section.data and automaton.class_count > 2:
+        raise InputError(f"{source} has more than two classes, and a FLaRe folder has two")
     files = [Path(source)] if resolver.is_file(source) else []
     if section.data:
         from statewise.languages import flare  # it brings NumPy, which planning does not need
@@ -37,7 +37,7 @@ def _strings(name: str, section: Recognition) -> tuple[Job, int]:
         checksums=checksums(files),
         strings=section.strings,
     )
-    return job, len(automaton.accepting)
+    return job, len(automaton.accepting) * (automaton.class_count == 2)
 
 
 def plan_jobs(sections: dict[str, Recognition], context: Context) -> Iterator[Request]:

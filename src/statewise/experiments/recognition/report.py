@@ -24,6 +24,7 @@ KINDS = {
     "ending": "wrong last symbol",
     "uniform": "uniform non-members",
     "non-member": "non-members",
+    "string": "uniform strings",
 }
 
 
@@ -75,14 +76,17 @@ def _table(every: list[StoredRun]) -> Table:
         )
         means = [mean(values(runs, f"{part}_accuracy")).value for part in ("train", "test")]
         means += [mean(values(runs, f"test_{kind}_accuracy")).value for kind in kinds]
+        means.append(mean(values(runs, "drift_accuracy")).value)
         means.append(mean(values([best], "test_accuracy")).value)
         shown = [show(Estimate(value)) for value in means]
         rows.append([f"{CELLS[cell]} {hidden}", count_of(map(generalises, runs)), *shown])
-    header = ["network", "generalise", "train", "test", *map(KINDS.__getitem__, kinds), "best seed"]
+    header = ["network", "generalise", "train", "test", *map(KINDS.__getitem__, kinds)]
+    header += ["runs and cycles", "best seed"]
     caption = (
         "Mean accuracies over seeds. A seed generalises if it scores "
         f"{whole_percent(GENERALISES_FROM)} past the training lengths. The best seed is chosen on "
-        "validation strings, and scored on the test strings."
+        "validation strings, and scored on the test strings. Runs and cycles are a test set of "
+        "their own, past the training lengths, since uniform strings hide a drift."
     )
     return Table(caption, header, rows)
 
@@ -105,22 +109,28 @@ def _rates(runs: list[StoredRun]) -> str:
     return ", ".join(f"{CELLS[cell]} {rate:g}" for cell, rate in rates.items())
 
 
+def _introduction(runs: list[StoredRun]) -> str:
+    details = runs[0].details
+    question, weighing = "whether it is in the language", "Members and non-members"
+    source = "The non-members include near misses made from members."
+    if "string" in details["kinds"]:
+        question, weighing = "which class it has", f"The {details['classes']} classes"
+        source = f"Chance is {1 / details['classes']:.1%}. Training gives the class at each symbol."
+    elif not details["generated"]:
+        source = "The strings come from a FLaRe folder."
+    return (
+        f"A network reads a string and says {question}: {details['definition']}. It trains on "
+        f"strings of up to {details['train_length']} symbols, and is tested on strings of up to "
+        f"{runs[0].curves['lengths']['length'][-1]}. {weighing} weigh the same in every accuracy. "
+        f"{source}{_gaps(runs[0])} Learning rates: {_rates(runs)}."
+    )
+
+
 def sections(outcome: Outcome) -> Iterator[Section]:
     yield from grammar_section.sections(outcome)
     for language, runs in grouped(outcome.of("recognition"), lambda run: run.task).items():
-        first, name = runs[0], f"recognition-{language}"
-        source = (
-            "The non-members include near misses made from members."
-            if first.details["generated"]
-            else "The strings come from a FLaRe folder."
-        )
-        introduction = (
-            f"A network reads a string and says whether it is in the language: "
-            f"{first.details['definition']}. It trains on strings of up to "
-            f"{first.details['train_length']} symbols, and is tested on strings of up to "
-            f"{first.curves['lengths']['length'][-1]}. Members and non-members weigh the same in "
-            f"every accuracy. {source}{_gaps(first)} Learning rates: {_rates(runs)}."
-        )
+        name = f"recognition-{language}"
+        introduction = _introduction(runs)
         groups = {
             f"{CELLS[cell]} {hidden}": some
             for (cell, hidden), some in by_cell_and_size(runs).items()

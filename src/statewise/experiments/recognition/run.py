@@ -9,12 +9,14 @@ from statewise.experiments import blocks
 from statewise.experiments.recognition.settings import RecognitionJob, RecognitionStringsJob
 from statewise.experiments.results import Columns, Results
 from statewise.languages.automaton import Automaton
-from statewise.languages.automaton_files import read_automaton, write_automaton
+from statewise.languages.drift import drift_items
 from statewise.languages.flare import read_flare
 from statewise.languages.language import Language
+from statewise.languages.predicate import Predicate
 from statewise.languages.resolver import resolve
-from statewise.languages.sampling import Sampler
-from statewise.languages.splits import Item, Splits, recognition_splits
+from statewise.languages.sampling import sampler_of
+from statewise.languages.splits import Item, Splits, machine_splits, recognition_splits
+from statewise.languages.stored import read_language, write_language
 from statewise.languages.string_files import read_items, write_items
 from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.support.files import check_unchanged, read_text, write_text
@@ -27,18 +29,24 @@ from statewise.training.recognisers import examples_of, fit_recognisers
 def prepare(job: RecognitionStringsJob, out: Path) -> dict[str, str]:
     check_unchanged(job.checksums)
     language, settings = resolve(job.source, job.alphabet), job.strings
+    automaton, lengths = language.automaton, (settings.train_length, settings.test_length)
+    sizes = lengths, (settings.train_per_length, settings.test_per_length), settings.seed
     if job.flare:
         splits = read_flare(Path(job.flare), language)
+    elif automaton.class_count > 2:
+        splits = machine_splits(automaton, *sizes)
     else:
-        splits = recognition_splits(
-            language,
-            (settings.train_length, settings.test_length),
-            (settings.train_per_length, settings.test_per_length),
-            settings.seed,
-        )
+        splits = recognition_splits(language, *sizes)
+    trained = max(len(item.string) for item in splits.train)
+    drift = (
+        []
+        if isinstance(automaton, Predicate)
+        else drift_items(automaton, trained + 1, max(trained + 1, lengths[1]), settings.seed)
+    )
+    write_items(out / "drift.tsv", automaton, drift)
     for split, items in splits._asdict().items():
         write_items(out / f"{split}.tsv", language.automaton, items)
-    write_automaton(out / LANGUAGE, language.automaton)
+    write_language(out / LANGUAGE, language.automaton)
     about = {"definition": language.definition, "frame": language.frame, "generated": not job.flare}
     write_text(out / "about.json", json.dumps(about))
     return {}
@@ -47,8 +55,8 @@ def prepare(job: RecognitionStringsJob, out: Path) -> dict[str, str]:
 def _gaps(automaton: Automaton, longest: int) -> dict[str, list[int]]:
     """The training lengths at which the language has no string of a class."""
     sides = {
-        "members": Sampler(automaton, True, longest),
-        "non-members": Sampler(automaton, False, longest),
+        "members": sampler_of(automaton, True, longest),
+        "non-members": sampler_of(automaton, False, longest),
     }
     return {
         name: [n for n in range(1, longest + 1) if not side.has(n)] for name, side in sides.items()
@@ -62,9 +70,10 @@ class _Split:
         self.examples = examples_of(items)
 
     def margins(self, population: Population) -> NDArray[np.float32]:
-        """[network, string]: by how much the right class's logit exceeds the other."""
+        """[network, string]: by how much the right class's logit exceeds the others."""
         logits = population.logits(self.examples)
-        return np.asarray((logits[..., 1] - logits[..., 0]) * (2 * self.labels - 1))
+        own = np.arange(logits.shape[-1]) == self.labels[:, None]
+        return np.asarray(logits[:, own] - np.where(own, -np.inf, logits).max(axis=-1))
 
     def right(self, population: Population) -> NDArray[np.bool_]:
         return np.asarray(answers(population, self.examples) == self.labels)
@@ -73,7 +82,11 @@ class _Split:
         self, right: NDArray[np.bool_], chosen: NDArray[np.bool_] | bool = True
     ) -> list[Any]:
         """For each network, the mean of its accuracies on the classes among the chosen strings."""
-        sides = [side for label in (0, 1) if (side := chosen & (self.labels == label)).any()]
+        sides = [
+            side
+            for label in np.unique(self.labels)
+            if (side := chosen & (self.labels == label)).any()
+        ]
         if not sides:
             return [None] * len(right)
         return list(np.mean([right[:, side].mean(axis=1) for side in sides], axis=0))
@@ -81,9 +94,9 @@ class _Split:
 
 @fixed_arithmetic()
 def run(job: RecognitionJob, data: Path, out: Path) -> Results:
-    automaton, about = read_automaton(data / LANGUAGE), json.loads(read_text(data / "about.json"))
+    automaton, about = read_language(data / LANGUAGE), json.loads(read_text(data / "about.json"))
     language = Language(job.language, about["definition"], automaton)
-    write_automaton(out / LANGUAGE, automaton)
+    write_language(out / LANGUAGE, automaton)
     splits = Splits(*(read_items(data / f"{split}.tsv", automaton) for split in Splits._fields))
     train, validation, test = map(_Split, splits)
     population, history = fit_recognisers(job, job.training, language, splits.train)
@@ -99,6 +112,9 @@ def run(job: RecognitionJob, data: Path, out: Path) -> Results:
         "validation_margin": list(validation.margins(population).min(axis=1)),
         "train_accuracy": train.accuracy(train.right(population)),
     }
+    metrics["drift_accuracy"] = [None] * len(right)
+    if items := read_items(data / "drift.tsv", automaton):
+        metrics["drift_accuracy"] = (drift := _Split(items)).accuracy(drift.right(population))
     parts = {"accuracy": np.full(len(test.kinds), True)}
     parts |= {f"{kind}_accuracy": test.kinds == kind for kind in kinds}
     by_length = {
@@ -109,7 +125,8 @@ def run(job: RecognitionJob, data: Path, out: Path) -> Results:
     details = about | {
         "train_length": train_length,
         "kinds": kinds,
-        "gaps": _gaps(automaton, train_length),
+        "gaps": _gaps(automaton, train_length) if automaton.class_count == 2 else {},
+        "classes": len({*test.labels.tolist()}),
     }
     results = Results(details=details, device=population.device)
     for index, network in enumerate(population.networks()):

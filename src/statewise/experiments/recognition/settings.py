@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -66,6 +67,10 @@ class RecognitionStringsJob(Job):
     strings: RecognitionStrings
 
     title = "{language}"
+
+    @property
+    def plugins(self) -> list[Path]:
+        return [Path(name) for name in self.checksums if name.endswith(".py")]
 
 
 class RecognitionJob(BlockJob):

@@ -3,6 +3,7 @@ from pathlib import Path
 from statewise.experiments.repair.settings import RepairJob
 from statewise.experiments.results import Results, Run
 from statewise.experiments.trained import trained_in
+from statewise.languages.predicate import Predicate
 from statewise.verification.budget import Budget
 from statewise.verification.check.conventions import Conventions
 from statewise.verification.repair.patient import Patient
@@ -17,7 +18,9 @@ def run(job: RepairJob, data: Path, out: Path) -> Results:
     path, same = data / old["model"], {name: old[name] for name in ("cell", "hidden", "seed")}
     new = Run(old["task"], "repaired", "", {"moved": None}, **same)
     new.details = {"before": "diverged", "verdict": "not repaired", "reason": "it diverged"}
-    if not old["diverged"]:
+    if isinstance(automaton, Predicate):
+        new.details |= {"before": "not judged", "reason": "the language has no finite automaton"}
+    elif not old["diverged"]:
         patient = Patient(subject_of_file(path, automaton, Conventions()), path)
         done = treat(patient, Budget(job.steps), out / path.name, lambda _: None)
         new.details |= {"before": done.before.verdict, "reason": done.reason}

@@ -5,6 +5,7 @@ from typing import Any
 from statewise.experiments.results import Results, Run
 from statewise.experiments.trained import trained_in
 from statewise.experiments.verdicts.settings import VerdictsJob
+from statewise.languages.predicate import Predicate
 from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.support.progress import progress
 from statewise.verification.budget import Budget
@@ -14,7 +15,7 @@ from statewise.verification.portrait import portrait
 from statewise.verification.subject import Subject, subject_of_file
 from statewise.verification.verdict import judge
 
-DRAWN_STATES = 32
+DRAWN_STATES, DRAWN_EDGES = 32, 500
 
 
 def _illustration(subject: Subject, counterexample: list[str] | None, steps: int) -> dict[str, Any]:
@@ -51,7 +52,9 @@ def run(job: VerdictsJob, data: Path, out: Path) -> Results:
             }
         results.runs.append(Run(one["task"], one["recipe"], one["model"], {}, details=found))
 
-    for kind in ("proved", "refuted") if job.illustrate else ():
+    edges = len(automaton.accepting) * len(automaton.alphabet)
+    drawable = edges <= DRAWN_EDGES and not isinstance(automaton, Predicate)
+    for kind in ("proved", "refuted") if job.illustrate and drawable else ():
         alike = [index for index in subjects if results.runs[index].details["verdict"] == kind]
         if alike:
             index = max(alike, key=lambda index: trained[index]["metrics"]["test_accuracy"])

@@ -33,6 +33,8 @@ class Specification:
 
     def __post_init__(self) -> None:
         classes = self.automaton.classes
+        if self.predicts:
+            _ = self.automaton.transitions  # which a language without an automaton refuses
         if self.predicts and (classes or len(self.columns) != self.outputs):
             raise InputError(
                 "--task next-symbol needs a language, and not a machine" if classes else
@@ -55,9 +57,7 @@ class Specification:
         """For its tokens, before the count of outputs is known."""
         conventions.check(automaton.alphabet)
         named = conventions.outputs or automaton.alphabet
-        count = (
-            len(named) if conventions.task == "next-symbol" else max(automaton.classes or [1]) + 1
-        )
+        count = len(named) if conventions.task == "next-symbol" else automaton.class_count
         return cls(automaton, conventions, count)
 
     @property

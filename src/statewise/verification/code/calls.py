@@ -41,7 +41,7 @@ class Call:
         self.layout = outputs.Layout.of(first, second, (tokens[0].size, tokens[1].size))
         count, self._classes = self.layout.outputs, 0
         if count == 1 and outputs.is_answer(first):
-            count = self._classes = max(asked.automaton.classes or [1]) + 1
+            count = self._classes = asked.automaton.class_count
         try:
             self.spec = Specification(asked.automaton, asked.conventions, count)
         except InputError as error:

@@ -259,9 +259,7 @@ def subject_of_function(
                 "the function must return True or False, a machine's class or a row of logits, "
                 f"and it gave {given!r:.80}"
             )
-        return (
-            outputs.one_hot(found, max(automaton.classes or [1]) + 1) if len(found) == 1 else found
-        )
+        return outputs.one_hot(found, automaton.class_count) if len(found) == 1 else found
 
     spec = Specification(automaton, conventions, len(answer([0])))
     unread = Reading(None, "a function shows no weights")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from statewise.languages.automaton import Automaton, String
 from statewise.languages.paths import cycles, shortest_paths
-from statewise.languages.sampling import Sampler, one_edit_away
+from statewise.languages.sampling import one_edit_away, sampler_of
 
 MOST_LOOPS = 400
 
@@ -22,7 +22,7 @@ def all_short(automaton: Automaton, count: int) -> list[String]:
 
 def drawn(automaton: Automaton, length: int, count: int, rng: Generator) -> list[String]:
     """Members, near misses, and strings that favour some symbols, of about `length`."""
-    sampler, symbols = Sampler(automaton, True, length + 1), len(automaton.alphabet)
+    sampler, symbols = sampler_of(automaton, True, length + 1), len(automaton.alphabet)
     members = sampler.draw(length if sampler.has(length) else length + 1, count // 3, rng)
     misses = [miss for member in members if (miss := one_edit_away(automaton, member, rng))]
     leanings = rng.dirichlet([1.0] * symbols, count - len(members) - len(misses))

@@ -31,7 +31,7 @@ class QuerySearch:
 
     def __init__(self, spec: Specification, subject: Subject) -> None:
         self._spec, self._subject, automaton = spec, subject, spec.automaton
-        self._transitions, self._rng = np.array(automaton.transitions), np.random.default_rng(0)
+        self._rng = np.random.default_rng(0)
         self._symbols = len(automaton.alphabet)
         self.longest = LONGEST_QUADRATIC if subject.quadratic else LONGEST
         self.limit: str | None = None  # why it takes no longer strings
@@ -40,6 +40,17 @@ class QuerySearch:
         self._pace = 0, 0.0  # the greatest length yet, and the seconds that a call took there
         self._urgent: deque[Batch] = deque()
         self._batches = self._rounds()
+
+    @cached_property
+    def _transitions(self) -> NDArray[np.int64]:
+        return np.array(self._spec.automaton.transitions)
+
+    def _visited(self, strings: Batch) -> Batch:
+        """The automaton's states, at each position or only at the last."""
+        return probes.states_along(self._transitions, strings.T).T
+
+    def _around(self, length: int) -> list[Batch]:
+        return [self._pumped(length, 12), self._walks(length, 6)]
 
     def margins(self, strings: Batch, budget: Budget) -> NDArray[Any]:
         """[string, position], for the last position or for each. Where it gives no answer, inf."""
@@ -60,8 +71,8 @@ class QuerySearch:
             if length > self._pace[0]:
                 self._pace = length, (time.monotonic() - started) / min(len(some), 4)
             # Earlier outputs only raise a suspicion, since they may have seen what came later.
-            logits = logits[:, -1:] if spec.frame[1] else logits[:, -length:]
-            visited = probes.states_along(self._transitions, some.T).T
+            visited = self._visited(some)
+            logits = logits[:, -1:] if spec.frame[1] else logits[:, -visited.shape[1] :]
             parts.append(spec.margins(logits, visited[:, -logits.shape[1] :]))
         return np.concatenate(parts)
 
@@ -91,7 +102,7 @@ class QuerySearch:
             for near in dict.fromkeys(
                 min(length + more, self.longest) for more in (0, 1, 2, 1 + length // 8)
             ):
-                self._urgent += [self._pumped(near, 12), self._walks(near, 6)]
+                self._urgent += self._around(near)
 
     def suspects(self, budget: Budget) -> Iterator[String]:
         while True:
@@ -126,7 +137,7 @@ class QuerySearch:
         short, suite = self._every_string(), self._suite()
         for number in itertools.count():
             work = FIRST_ROUND << min(number, 9)
-            yield from _up_to(short, work)
+            yield from up_to(short, work)
             # A round's long strings start at 24 symbols, and double as long as they are affordable.
             longest = min(24 * 2 ** min(number, 17) + number, self.longest)
             yield self._pumped(longest, int(np.clip(2 * work // longest, 8, 256)))
@@ -134,7 +145,7 @@ class QuerySearch:
                 min(one, longest) for one in (6 + number, 16 + 4 * number, 12 << number % 7)
             }:
                 yield self._walks(length, max(8, work // length))
-            yield from _up_to(suite, work)
+            yield from up_to(suite, work)
             for _ in range(
                 min(number, 8) if len({least for least, _ in self._weakest.values()}) > 1 else 0
             ):
@@ -220,7 +231,7 @@ class QuerySearch:
         return strings
 
 
-def _up_to(batches: Iterator[Batch], symbols: int) -> Iterator[Batch]:
+def up_to(batches: Iterator[Batch], symbols: int) -> Iterator[Batch]:
     while symbols > 0 and (batch := next(batches, None)) is not None:
         symbols -= batch.size + 32  # a call costs about as much as so many more
         yield batch

@@ -11,6 +11,7 @@ from statewise.languages.automaton import String
 from statewise.verification.budget import Budget, OutOfBudgetError
 from statewise.verification.check.specification import Specification
 from statewise.verification.refute.query_search import CLEAR, QuerySearch
+from statewise.verification.refute.sample_search import query_search_of
 from statewise.verification.subject import NoAnswerError, Subject
 
 if TYPE_CHECKING:
@@ -114,6 +115,6 @@ def refuter_of(
         runner = evaluator_of(subject.graph)
     if not subject.reading.doubt:
         return Refuter(subject, spec, runner, None)
-    queries = queries or QuerySearch(spec, subject)
+    queries = queries or query_search_of(spec, subject)
     queries.visit(subject.reading.lengths)
     return Refuter(subject, spec, runner, queries)

@@ -66,9 +66,9 @@ def failure(subject: Subject, search: Search, untrained: int) -> str:
         found = "it had too little time. Give it more --seconds or --steps"
     elif search.told_apart < POORLY:
         found = (
-            f"it told the automaton's {states} states apart only {int(100 * search.told_apart)}% of the "
-            f"time. A state of {size} numbers may be too few units, or its family may not hold "
-            "the language"
+            f"it told the automaton's {states} states apart only {int(100 * search.told_apart)}% "
+            f"of the time. A state of {size} numbers may be too few units, or its family may not "
+            "hold the language"
         )
     else:
         found = (

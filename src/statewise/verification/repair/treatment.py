@@ -79,6 +79,7 @@ def _mended(patient: Patient, budget: Budget, say: Say) -> tuple[Subject, Proof,
 @one_blas_thread()
 def treat(patient: Patient, budget: Budget, out: Path, say: Say, numbered: bool = False) -> Repair:
     """It writes the file `out`, `numbered` with a digest of itself, and a certificate beside it."""
+    _ = patient.subject.spec.duties  # which a language without an automaton refuses
     say("judging the network as it is")
     subject, moved, portraits = patient.subject, 0.0, {}
     with torch.no_grad():
