@@ -16,9 +16,9 @@ from benchmarks.timing import header, row
 from benchmarks.zoo.animals import ZOO, Animal, Trained
 from benchmarks.zoo.rivals import random_testing, wp_method
 from statewise.verification import verdict as verdicts
-from statewise.verification.api import opened
 from statewise.verification.budget import Budget
 from statewise.verification.check.conventions import Conventions
+from statewise.verification.opening import opened
 from statewise.verification.refute.refuters import Refuter
 
 SECONDS = 20

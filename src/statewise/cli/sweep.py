@@ -8,6 +8,11 @@ from typer import Option
 from statewise.cli import options
 from statewise.support.errors import InputError
 
+CELL_HELP = (
+    "rnn, gru, lstm, mingru, diagonal, deltanet, transformer or file.py:Class; or several, "
+    "split by commas."
+)
+
 
 def _numbers(text: str, option: str) -> list[int]:
     try:
@@ -19,7 +24,8 @@ def _numbers(text: str, option: str) -> list[int]:
 def sweep(
     language: options.Language,
     out: Annotated[Path, Option(help="The folder for runs.csv and the model files.")],
-    cell: Annotated[str, Option(help="rnn, gru or lstm; or several, split by commas.")] = "lstm",
+    cell: Annotated[str, Option(help=CELL_HELP)] = "lstm",
+    layers: Annotated[int, Option(help="Stacks any cell but your own.")] = 1,
     hidden: Annotated[
         str | None, Option(help="Sizes, split by commas. 16, or 32 for a language of more states.")
     ] = None,
@@ -42,7 +48,7 @@ def sweep(
     resolved = resolve(language, alphabet)
     sizes = [usual_size(len(resolved.automaton.accepting))]
     sizes = sizes if hidden is None else _numbers(hidden, "--hidden")
-    grid = {"cells": cell.split(","), "hidden": sizes, "seeds": seeds}
+    grid = {"cells": cell.split(","), "hidden": sizes, "seeds": seeds, "layers": layers}
     overrides = {"steps": steps, "learning_rate": learning_rate, "warm_up": warm_up}
     training = {name: value for name, value in overrides.items() if value is not None}
     section: dict[str, Any] = {"grids": {"sweep": grid}, "training": training}

@@ -38,13 +38,16 @@ def opener(
     automaton = resolve(language, alphabet).automaton
     conventions.check(automaton.alphabet)
     try:
-        keywords = dict(**json.loads(arguments or "{}"))
+        given = json.loads(arguments or "{}")
+        keywords = given if isinstance(given, list) else dict(**given)
     except (RecursionError, TypeError, ValueError):
-        raise InputError('--module-args must be a JSON object, such as {"hidden": 32}') from None
+        raise InputError(
+            '--module-args must be a JSON object, such as {"hidden": 32}, or a list'
+        ) from None
 
     @contextmanager
     def open_model(model: str | Path) -> "Iterator[Subject]":
-        from statewise.verification.api import opened
+        from statewise.verification.opening import opened
 
         # What the user's code prints must not end up among our lines of JSON.
         with (

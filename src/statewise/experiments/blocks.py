@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from torch import nn
 
 from statewise.experiments.results import Columns, Run
-from statewise.networks.classifier import Classifier
 from statewise.networks.model_file import write_model
 from statewise.training.population import History
 from statewise.training.settings import Block, Training
@@ -30,11 +30,11 @@ def training_curve(history: History, index: int) -> Columns:
     return {"step": ends.tolist(), "train_loss": loss.tolist(), "train_accuracy": accuracy.tolist()}
 
 
-def diverged(network: Classifier) -> bool:
+def diverged(network: nn.Module) -> bool:
     return not all(bool(parameter.isfinite().all()) for parameter in network.parameters())
 
 
-def weights_in(network: Classifier) -> int:
+def weights_in(network: nn.Module) -> int:
     return sum(parameter.numel() for parameter in network.parameters())
 
 
@@ -42,7 +42,7 @@ def saved_run(
     out: Path,
     job: Block,
     index: int,
-    network: Classifier,
+    network: nn.Module,
     reads: tuple[str, Sequence[str]],
     **fields: Any,
 ) -> Run:
@@ -52,4 +52,6 @@ def saved_run(
     write_model(out / model, network, *reads)
     run = Run(model=model, cell=job.cell, hidden=job.hidden, seed=seed, **fields)
     run.diverged, run.metrics["weights"] = diverged(network), weights_in(network)
+    if job.layers > 1:
+        run.metrics["layers"] = job.layers
     return run

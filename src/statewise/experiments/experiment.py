@@ -15,7 +15,13 @@ class Request(NamedTuple):
     job: Job
     data: Job | None = None
     runs: int = 1  # how many of the job's runs a study names
-    recognisers: bool = False  # those runs get verdicts
+    recognisers: bool = False
+
+    @property
+    def judged(self) -> bool:
+        """A family that `torch.nn` lacks has files that would be misread as one of its own."""
+        cell = getattr(self.job, "cell", "lstm")
+        return self.recognisers and (cell not in FAMILIES or FAMILIES[cell].IN_TORCH)
 
 
 class Context(NamedTuple):
@@ -31,6 +37,7 @@ class Context(NamedTuple):
             for cell, hidden, first in itertools.product(grid.cells, grid.hidden, firsts):
                 count = min(BLOCK, grid.seeds - first)
                 block = {"cell": cell, "hidden": hidden, "first_seed": first, "engine": self.engine}
+                block["layers"] = 1 if ":" in cell else getattr(grid, "layers", 1)
                 size = BLOCK if self.whole_blocks else count
                 yield block | {"seed_count": size, "training": training.for_cell(cell)}, count
 
@@ -62,4 +69,6 @@ class Experiment(NamedTuple):
 
 def block_seconds(job: BlockJob, symbols: float) -> float:
     """To train 16 seeds on so many symbols."""
+    if job.cell not in FAMILIES or job.layers > 1:  # without the kernels
+        return symbols * job.layers * job.hidden * (job.hidden + 100) * 1e-8
     return symbols * len(FAMILIES[job.cell].GATES) * job.hidden * (job.hidden + 14) * 4e-10

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import Annotated, ClassVar, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from statewise.networks.families import FAMILIES
+from statewise.networks.models import MOST_LAYERS, file_of_model
 from statewise.support.settings import Choices, Hidden, Seed, SeedCount, Settings
 from statewise.tasks import TASKS
-from statewise.training.settings import Block, Cell
+from statewise.training.settings import Block, Cell, Model
 
 TRAINING_PACKAGES = ("llvmlite", "numba", "numpy", "torch")
 MOST_SYMBOLS = 20_000_000  # in one set of strings
@@ -40,7 +40,11 @@ class Job(Settings):
 
 
 class BlockJob(Block, Job):
-    title = "{cell}-h{hidden}-seeds{first_seed}-{job.last_seed}"
+    title = "{cell}{job.stacking}-h{hidden}-seeds{first_seed}-{job.last_seed}"
+
+    @property
+    def stacking(self) -> str:
+        return f"-x{self.layers}" * (self.layers > 1)
 
     @property
     def last_seed(self) -> int:
@@ -48,7 +52,7 @@ class BlockJob(Block, Job):
 
     @property
     def plugins(self) -> list[Path]:
-        return [FAMILIES.file(self.cell)]
+        return [file_of_model(self.cell)]
 
 
 class LongerInTest(Settings):
@@ -67,6 +71,11 @@ class Grid(Settings):
     cells: Choices[Cell] = ["lstm"]
     hidden: Choices[Hidden]
     seeds: SeedCount
+
+
+class RecogniserGrid(Grid):
+    cells: Choices[Model] = ["lstm"]
+    layers: int = Field(default=1, ge=1, le=MOST_LAYERS)  # a user's class has its own
 
 
 CLASSIC_CELLS = ["rnn", "gru", "lstm"]

@@ -5,6 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -13,6 +14,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
+from statewise.networks.mixers import MIXERS
 from statewise.networks.model_file import FORMAT_VERSION
 from statewise.support.errors import InputError
 
@@ -83,6 +85,17 @@ def _recorded_alphabet(metadata: Mapping[str, str]) -> tuple[str, ...] | None:
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(f"its format version, {version}, needs a newer statewise")
     return alphabet or None
+
+
+def recorded_mixer(path: Path) -> str | None:
+    """Of a file that statewise wrote. A fault is left for `open_checkpoint` to name."""
+    with suppress(
+        AttributeError, KeyError, OSError, RecursionError, SafetensorError, TypeError, ValueError
+    ):
+        with safe_open(path, "pt") as file:
+            mixer = json.loads(file.metadata()["statewise"])["mixer"]
+        return str(mixer) if mixer in MIXERS else None
+    return None
 
 
 def _open_safetensors(path: Path) -> Checkpoint:

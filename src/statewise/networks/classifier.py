@@ -45,11 +45,14 @@ def seeded(
     classes: int,
     biases: Biases = (0.0, 0.0),
     kind: type[Classifier] = Classifier,
+    layers: int = 1,
 ) -> Classifier:
     """PyTorch's default initialisation, with `biases` added."""
     with torch.random.fork_rng(devices=[]), torch.no_grad():
         torch.default_generator.manual_seed(seed)
         network = kind(cell, inputs, hidden, classes)
+        if layers > 1:
+            network.rnn = LAYERS[cell](inputs, hidden, num_layers=layers, batch_first=True)
         family = FAMILIES[cell]
         for name, bias in network.named_parameters():
             for gate, added in zip(

@@ -8,7 +8,7 @@ import numpy as np
 from statewise.reporting import statistics
 from statewise.reporting.records import StoredRun, grouped
 from statewise.reporting.statistics import Estimate
-from statewise.reporting.wording import CELL_ORDER
+from statewise.reporting.wording import place_of
 
 
 def perfect(run: StoredRun) -> bool:
@@ -16,8 +16,8 @@ def perfect(run: StoredRun) -> bool:
 
 
 def by_cell_and_size(runs: Sequence[StoredRun]) -> dict[tuple[str, int], list[StoredRun]]:
-    groups = grouped(runs, lambda run: (str(run.cell), run.hidden or 0))
-    order = sorted(groups, key=lambda key: (CELL_ORDER.index(key[0]), key[1]))
+    groups = grouped(runs, lambda run: (run.design, run.hidden or 0))
+    order = sorted(groups, key=lambda key: (place_of(key[0]), *key))
     return {key: groups[key] for key in order}
 
 
@@ -40,7 +40,7 @@ class Pairs(NamedTuple):
 
 def by_size(runs: Sequence[StoredRun], cell: str) -> dict[int, list[StoredRun]]:
     """One cell's runs, the smallest first."""
-    own = grouped(runs, lambda run: run.cell).get(cell, [])
+    own = grouped(runs, lambda run: run.design).get(cell, [])
     return {hidden: some for (_, hidden), some in by_cell_and_size(own).items()}
 
 

@@ -43,7 +43,7 @@ def _chosen(groups: Groups) -> dict[str, StoredRun]:
             run = max(
                 alike, key=lambda run: (perfect(run), run.metrics["test_accuracy"], run.hidden)
             )
-            chosen[f"{CELLS[run.cell]} {run.hidden}, seed {run.seed}: {verdict}"] = run
+            chosen[f"{CELLS[run.design]} {run.hidden}, seed {run.seed}: {verdict}"] = run
     return chosen
 
 

@@ -14,7 +14,7 @@ from statewise.reporting.records import Outcome, StoredRun, grouped
 def group_means(
     runs: Iterable[StoredRun],
     measure: str,
-    group: str = "{0.cell}-h{0.hidden}",
+    group: str = "{0.design}-h{0.hidden}",
     value: Callable[[StoredRun], Any] = lambda run: run.metrics["test_accuracy"],
 ) -> Iterator[Metric]:
     """`group` is a format that names a run's group."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from statewise.reporting.tuning import Candidate, candidates
 from statewise.support.files import read_versioned
 from statewise.support.layout import RECORD_VERSION
 
@@ -34,6 +35,11 @@ class StoredRun:
     part: str | None = None  # tells it from its job's other runs of the same seed
 
     @property
+    def design(self) -> str:
+        """Its cell, and its layers if it has several, as in gru×2."""
+        return str(self.cell) + f"×{self.metrics.get('layers')}" * ("layers" in self.metrics)
+
+    @property
     def verdict(self) -> str | None:
         return self.verification.get("verdict")
 
@@ -59,6 +65,7 @@ class Outcome:
     runs: list[StoredRun]
     notice: str | None = None
     repaired: list[StoredRun] = field(default_factory=list)  # these are not among the `runs`
+    tuning: list[Candidate] = field(default_factory=list)  # only the chosen ones' runs are
 
     def of(self, kind: str) -> list[StoredRun]:
         return [run for run in self.runs if run.job["kind"] == kind]
@@ -78,7 +85,7 @@ def _is_repaired(run: StoredRun) -> bool:
 
 
 def _network_of(run: StoredRun) -> tuple[object, ...]:
-    shape = run.cell, run.hidden, run.epochs, run.part
+    shape = run.design, run.hidden, run.epochs, run.part
     return run.job["kind"], run.task, run.recipe, run.seed, *shape
 
 
@@ -90,10 +97,17 @@ def read_outcome(manifest: Path) -> Outcome:
         if verdicts := entry["verdicts"] or (found and _is_repaired(found[0]) and entry["record"]):
             found = _with_verdicts(found, Path(verdicts))
         runs += found[: entry["runs"]]
+    tuning = candidates(runs)
+    lost = {Path(run.model).parent.name for one in tuning if not one.chosen for run in one.runs}
+    runs = [
+        run for run in runs if run.details.get("origin", Path(run.model).parent.name) not in lost
+    ]
     # Grids that overlap can train one network in two jobs. It must not count as two seeds.
     distinct = [alike[0] for alike in grouped(runs, _network_of).values()]
     kinds = grouped(distinct, _is_repaired)
-    return Outcome(listed["study"], kinds.get(False, []), listed["notice"], kinds.get(True, []))
+    return Outcome(
+        listed["study"], kinds.get(False, []), listed["notice"], kinds.get(True, []), tuning
+    )
 
 
 def grouped(

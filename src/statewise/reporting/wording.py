@@ -4,12 +4,27 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 
 from statewise.networks.families import FAMILIES, in_order
+from statewise.networks.mixers import TITLES
 from statewise.reporting.statistics import Estimate, Waiting, share
 
 CELL_ORDER = in_order(FAMILIES)
-CELLS: dict[str | None, str] = {cell: FAMILIES[cell].TITLE for cell in CELL_ORDER}
+
+
+class _Titles(dict[str | None, str]):
+    def __missing__(self, design: str) -> str:
+        """Of a stack, or of a user's class."""
+        cell, _, layers = design.rpartition("×")
+        return f"{layers}-layer {self[cell]}" if cell and layers.isdigit() else design
+
+
+CELLS = _Titles({cell: FAMILIES[cell].TITLE for cell in CELL_ORDER} | TITLES)
 Style = Callable[[float], str]
 NOTHING = "–"
+
+
+def place_of(design: str) -> int:
+    known = [*CELLS, cell := design.partition("×")[0]]
+    return known.index(cell)
 
 
 def percent(value: float) -> str:

@@ -1,18 +1,21 @@
-"""Choose between the kernels and plain PyTorch."""
+"""Choose between the kernels, vmap and plain PyTorch."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from statewise.networks.classifier import LAYERS, Classifier, classes_of, seeded
+from statewise.networks.building import build_model
+from statewise.networks.classifier import LAYERS, Classifier, classes_of
 from statewise.networks.examples import Examples
 from statewise.networks.families import FAMILIES
 from statewise.support.settings import Engine
 from statewise.training.population import Optimiser, PlainPopulation, Population
 from statewise.training.settings import Block, Optimising
+from statewise.training.vmap_population import VmapPopulation
 
 
 def _fits_the_kernels(network: Classifier) -> bool:
@@ -44,9 +47,12 @@ def _hooks_of(part: nn.Module | Tensor) -> list[bool]:
     return [bool(getattr(part, name, None)) for name in (*names, "_post_accumulate_grad_hooks")]
 
 
-def populate(networks: Sequence[Classifier], settings: Optimising, engine: Engine) -> Population:
+def populate(networks: Sequence[Any], settings: Optimising, engine: Engine) -> Population:
     """`auto` means the kernels even beside a GPU, which would train one tiny network at a time."""
     optimiser = Optimiser(settings.weight_decay, settings.clip, settings.label_smoothing)
+    if engine != "plain" and not isinstance(networks[0], Classifier):
+        together = VmapPopulation(networks, optimiser)
+        return together if together.works() else PlainPopulation(networks, optimiser)
     if engine == "plain" or not _fits_the_kernels(networks[0]):
         return PlainPopulation(networks, optimiser)
     from statewise.training.kernel_population import KernelPopulation  # Numba is slow to import
@@ -54,11 +60,11 @@ def populate(networks: Sequence[Classifier], settings: Optimising, engine: Engin
     return KernelPopulation(networks, optimiser)
 
 
-def initial_networks(
-    block: Block, inputs: int, classes: int, settings: Optimising
-) -> list[Classifier]:
+def initial_networks(block: Block, inputs: int, classes: int, settings: Optimising) -> list[Any]:
     sizes = inputs, block.hidden, classes
-    return [seeded(seed, block.cell, *sizes, settings.biases) for seed in block.seeds]
+    return [
+        build_model(seed, block.cell, sizes, block.layers, settings.biases) for seed in block.seeds
+    ]
 
 
 def answers(population: Population, examples: Examples) -> NDArray[np.int64]:

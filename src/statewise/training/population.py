@@ -1,7 +1,7 @@
 """Networks of one shape that train side by side on the same batches."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from statewise.networks.arithmetic import best_device
-from statewise.networks.classifier import Classifier
 from statewise.networks.examples import NO_TARGET, Examples
 
 SYMBOLS_AT_ONCE = 4096  # bounds the memory of scoring
@@ -39,7 +38,7 @@ class Population(Protocol):
     def logits(self, examples: Examples) -> NDArray[np.float32]:
         """[network, answer, class], for each target that is due."""
 
-    def networks(self) -> Sequence[Classifier]:
+    def networks(self) -> Sequence[Any]:
         """The networks as they now are, on the CPU. Further training changes them."""
 
     @property
@@ -53,9 +52,9 @@ def strings_at_once(examples: Examples) -> int:
 class PlainPopulation:
     """The reference: one network after another in plain PyTorch, on the GPU if there is one."""
 
-    def __init__(self, networks: Sequence[Classifier], optimiser: Optimiser) -> None:
+    def __init__(self, networks: Sequence[nn.Module], optimiser: Optimiser) -> None:
         self.device = best_device().type
-        self._networks = networks
+        self._networks, self._rounds = networks, 0
         self._clip, self._smoothing = optimiser.clip, optimiser.label_smoothing
         self._optimisers = [
             torch.optim.Adam(network.parameters(), weight_decay=optimiser.weight_decay)
@@ -68,16 +67,19 @@ class PlainPopulation:
         real = offsets < examples.lengths[chosen, None]
         places = np.where(real, examples.starts[chosen, None] + offsets, 0)
         targets = np.where(real, examples.targets[places], NO_TARGET)
-        symbols = torch.from_numpy(examples.symbols[places])
+        symbols = torch.from_numpy(examples.symbols[places]).long()
         return symbols.to(self.device), torch.from_numpy(targets).long().to(self.device)
 
+    @torch.random.fork_rng(devices=[])
     def train(
         self, examples: Examples, batches: NDArray[np.int32], rates: NDArray[np.float32]
     ) -> History:
+        self._rounds += 1
         padded = [self._padded(examples, chosen) for chosen in batches]
         history = History(*np.empty((2, len(self._networks), len(rates))))
         for index, network in enumerate(self._networks):
-            network.to(self.device)
+            network.to(self.device).train()
+            torch.manual_seed(self._rounds)  # so that dropout does not depend on the other seeds
             optimiser = self._optimisers[index]
             for step, rate in enumerate(rates):
                 symbols, targets = padded[step % len(padded)]
@@ -103,9 +105,9 @@ class PlainPopulation:
         parts = []
         for start in range(0, examples.size, size):
             symbols, targets = self._padded(examples, order[start : start + size])
-            every = [network.to(self.device)(symbols) for network in self._networks]
+            every = [network.to(self.device).eval()(symbols) for network in self._networks]
             parts.append(torch.stack(every)[:, targets != NO_TARGET].cpu())
         return torch.cat(parts, dim=1).numpy()
 
-    def networks(self) -> Sequence[Classifier]:
+    def networks(self) -> Sequence[nn.Module]:
         return [network.cpu() for network in self._networks]

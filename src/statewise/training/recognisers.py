@@ -1,6 +1,7 @@
 """Train a block of recognisers on labelled strings."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +10,8 @@ from torch import nn
 from statewise.languages.automaton import String
 from statewise.languages.language import Language
 from statewise.languages.splits import Item
-from statewise.networks.classifier import Classifier
 from statewise.networks.examples import Examples
+from statewise.networks.families import FAMILIES
 from statewise.training.curriculum import Curriculum
 from statewise.training.engines import initial_networks, populate
 from statewise.training.loop import fit
@@ -22,9 +23,13 @@ WARM_UP_FINAL_RATE, WARM_UP_BATCH = 0.3, 64
 
 
 def _warm_up(
-    networks: Sequence[Classifier], members: Sequence[String], block: Block, training: Training
+    networks: Sequence[nn.Module],
+    members: Sequence[String],
+    symbols: int,
+    block: Block,
+    training: Training,
 ) -> None:
-    """Teach each network's recurrent layer to predict the next symbol of short members.
+    """Teach each network, below its head, to predict the next symbol of short members.
 
     One label a string says little where the answer comes of a calculation, as in modular
     arithmetic. The symbol that a member ends in says much more.
@@ -41,13 +46,17 @@ def _warm_up(
         places = rng.random((len(some), WARM_UP_BATCH)) * reach * len(strings)
         return examples, places.astype(np.int32)
 
-    symbols = networks[0].rnn.input_size
     population = populate(
         initial_networks(block, symbols, symbols, training), training, block.engine
     )
     fit(population, batches, training, "warming up")
     for network, predictor in zip(networks, population.networks(), strict=True):
-        network.rnn.load_state_dict(predictor.rnn.state_dict())
+        shapes = {name: one.shape for name, one in network.state_dict().items()}
+        learned = predictor.state_dict().items()
+        body = {name: one for name, one in learned if one.shape == shapes.get(name)}
+        network.load_state_dict(
+            {name: body[name] for name in body if not name.startswith("head.")}, strict=False
+        )
 
 
 def examples_of(items: Sequence[Item]) -> Examples:
@@ -56,9 +65,10 @@ def examples_of(items: Sequence[Item]) -> Examples:
 
 def initial_recognisers(
     block: Block, training: Training, symbols: int, classes: int = 2
-) -> list[Classifier]:
-    networks = initial_networks(block, 1 if training.index_inputs else symbols, classes, training)
-    for network in networks if training.zero_head else ():
+) -> list[Any]:
+    by_index = training.index_inputs and block.cell in FAMILIES
+    networks = initial_networks(block, 1 if by_index else symbols, classes, training)
+    for network in networks if training.zero_head and block.cell in FAMILIES else ():
         nn.init.zeros_(network.head.weight)
     return networks
 
@@ -74,7 +84,13 @@ def fit_recognisers(
         along = [[automaton.labels[at] for at in automaton.states_along(one)] for one in strings]
         batches = Curriculum(Examples.of(strings, along), training, balanced=False)
     else:
-        _warm_up(networks, [item.string for item in items if item.label], block, training)
+        _warm_up(
+            networks,
+            [item.string for item in items if item.label],
+            len(automaton.alphabet),
+            block,
+            training,
+        )
         batches = Curriculum(examples_of(items), training)
     population = populate(networks, training, block.engine)
     label = f"{language.name}, {block.cell}, hidden {block.hidden}"

@@ -5,16 +5,19 @@ from typing import Annotated, ClassVar, Self
 from pydantic import AfterValidator, Field
 
 from statewise.networks.families import FAMILIES
+from statewise.networks.models import check_model
 from statewise.support.settings import Batch, Engine, Rate, Settings, Share, Size, Steps
 
 Cell = Annotated[str, AfterValidator(FAMILIES.check)]
+Model = Annotated[str, AfterValidator(check_model)]  # a cell, a mixer or file.py:Class
 
 
 class Block(Settings):
     """Networks that differ only in their seed."""
 
-    cell: Cell
+    cell: Model
     hidden: int
+    layers: int = 1
     first_seed: int
     seed_count: int
     engine: Engine
@@ -41,7 +44,7 @@ class Optimising(Settings):
 
     def for_cell(self, cell: Cell) -> Self:
         """With that cell's own default for each value that a study leaves out."""
-        own = self.cell_defaults.get(cell, {})
+        own = self.cell_defaults.get(cell if cell in FAMILIES else "other", {})
         return self.model_copy(update={key: own[key] for key in own.keys() - self.model_fields_set})
 
 
@@ -61,7 +64,7 @@ class Training(Optimising):
     steps_at_once: ClassVar[int] = 250
     index_inputs: ClassVar[bool] = False  # one input, the symbol's index, in place of one-hot
     zero_head: ClassVar[bool] = False
-    cell_defaults = {"rnn": {"learning_rate": 0.003}, "gru": {"learning_rate": 0.003}}
+    cell_defaults = {cell: {"learning_rate": 0.003} for cell in ("rnn", "gru", "other")}
 
 
 class TrainingToSuccess(Optimising):

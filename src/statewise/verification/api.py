@@ -1,66 +1,23 @@
 """`statewise.verify`, `repair` and `extract`, for a file, an `nn.Module` or a function."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import torch
 from torch import nn
 
 from statewise.languages.alphabets import Symbols
-from statewise.languages.automaton import Automaton
 from statewise.languages.resolver import resolve
-from statewise.networks.arithmetic import fixed_arithmetic
-from statewise.support.errors import InputError
-from statewise.verification.budget import REPAIR_SECONDS, SECONDS, budget_of
+from statewise.verification.budget import REPAIR_SECONDS, budget_of
 from statewise.verification.check.conventions import Conventions
 from statewise.verification.code import modules
-from statewise.verification.code.classes import build_module
-from statewise.verification.code.watchdog import Watchdog
-from statewise.verification.subject import Subject, subject_of_file
+from statewise.verification.opening import Model, opened
 from statewise.verification.verdict import Verdict, judge
 
 if TYPE_CHECKING:
     from statewise.verification.extraction import Extraction
     from statewise.verification.repair.treatment import Repair
-
-Model = str | Path | nn.Module | Callable[[list[str]], Any]
-
-
-@contextmanager
-def opened(
-    model: Model,
-    automaton: Automaton,
-    conventions: Conventions,
-    seconds: float | None = None,
-    module: str | None = None,
-    module_args: Mapping[str, Any] | None = None,
-    forward: modules.Forward | None = None,
-) -> Iterator[Subject]:
-    budget_of(seconds, None)
-    if (module or module_args) and not (module and isinstance(model, str | Path)):
-        raise InputError("--module-args needs --module, and that needs a file of weights")
-    with np.errstate(all="ignore"), Watchdog(seconds or SECONDS) as watchdog:
-        if not isinstance(model, str | Path | nn.Module):
-            if forward or conventions != Conventions(
-                task=conventions.task, outputs=conventions.outputs
-            ):
-                raise InputError(
-                    "a function takes symbols and answers for itself, so it has no options"
-                )
-            yield modules.subject_of_function(model, automaton, conventions, watchdog)
-            return
-        with fixed_arithmetic():
-            if isinstance(model, str | Path) and not module:
-                yield subject_of_file(Path(model), automaton, conventions)
-                return
-            if not isinstance(model, nn.Module):
-                model = build_module(str(module), module_args or {}, Path(model))
-            with modules.evaluating(model):
-                yield modules.subject_of_module(model, automaton, conventions, forward, watchdog)
 
 
 def _opened(

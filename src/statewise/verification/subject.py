@@ -89,11 +89,19 @@ def subject_of_tensors(
     return Subject(spec, network.logits, name, read, assumptions, network, is_code=False)
 
 
+def with_recorded_inputs(
+    conventions: Conventions, recorded: tuple[str, ...] | None, automaton: Automaton
+) -> Conventions:
+    """Our own files know the order of their inputs."""
+    if recorded and not conventions.inputs and set(recorded) == set(automaton.alphabet):
+        return replace(conventions, inputs=recorded)
+    return conventions
+
+
 def subject_of_file(path: Path, automaton: Automaton, conventions: Conventions) -> Subject:
     try:
         tensors, recorded, passed_over, *_ = open_checkpoint(path)
-        if recorded and not conventions.inputs and set(recorded) == set(automaton.alphabet):
-            conventions = replace(conventions, inputs=recorded)
+        conventions = with_recorded_inputs(conventions, recorded, automaton)
         subject = subject_of_tensors(tensors, automaton, conventions)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

@@ -46,6 +46,8 @@ Study = create_model("Study", __base__=BaseStudy, **_FIELDS)
 
 def _describe(problem: Any, options: Mapping[str, str]) -> str:
     parts = [str(part) for part in problem["loc"] if part not in ("[key]", "[value]")]
+    if "training" in parts:  # which combination of its lists is at fault means nothing to a user
+        parts = [part for part in parts if not part.isdigit()]
     place = next((options[part] for part in parts if part in options), ".".join(parts))
     message = {
         "extra_forbidden": "unknown key",
@@ -65,7 +67,7 @@ def refusing(source: str, options: Mapping[str, str] | None = None) -> Iterator[
         yield
     except ValidationError as error:
         problems = (_describe(problem, options or {}) for problem in error.errors())
-        raise InputError(f"{source}: {'; '.join(problems)}") from None
+        raise InputError(f"{source}: {'; '.join(dict.fromkeys(problems))}") from None
 
 
 class _Constructor(SafeConstructor):

@@ -73,13 +73,13 @@ def _table(groups: Groups) -> Table:
 def sections(outcome: Outcome) -> Iterator[Section]:
     if not (every := outcome.of("parity")):
         return
-    one_cell = len({run.cell for run in every}) == 1
+    one_cell = len({run.design for run in every}) == 1
     groups = {
         f"hidden {hidden}" if one_cell else f"{CELLS[cell]} {hidden}": runs
         for (cell, hidden), runs in by_cell_and_size(every).items()
     }
     first = every[0]
-    network = CELLS[first.cell] if one_cell else "network"
+    network = CELLS[first.design] if one_cell else "network"
     longest = first.curves["lengths"]["length"][-1]
     introduction = (
         f"Each {network} trains on every string of length 1 to {first.details['train_length']}, "

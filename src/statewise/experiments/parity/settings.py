@@ -2,7 +2,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from statewise.experiments.settings import MOST_SYMBOLS, BlockJob, Grid, Job
+from statewise.experiments.settings import MOST_SYMBOLS, BlockJob, Job, RecogniserGrid
 from statewise.support.settings import Batch, Named, Seed, Settings, Share, Size, Steps
 from statewise.training.settings import Training
 
@@ -37,7 +37,7 @@ class ParityStrings(Settings):
 
 
 class Parity(Settings):
-    grids: Named[Grid]
+    grids: Named[RecogniserGrid]
     training: ParityTraining = ParityTraining()
     strings: ParityStrings = ParityStrings()
 

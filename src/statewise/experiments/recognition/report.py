@@ -15,7 +15,7 @@ from statewise.reporting.outcomes import outcomes_figure, outcomes_table
 from statewise.reporting.parts import Figure, Section, Table
 from statewise.reporting.records import Outcome, StoredRun, grouped, values
 from statewise.reporting.statistics import Estimate, mean
-from statewise.reporting.wording import CELLS, count_of, show, whole_percent
+from statewise.reporting.wording import CELLS, NOTHING, count_of, show, whole_percent
 
 KINDS = {
     "member": "members",
@@ -79,8 +79,9 @@ def _table(every: list[StoredRun]) -> Table:
         means.append(mean(values(runs, "drift_accuracy")).value)
         means.append(mean(values([best], "test_accuracy")).value)
         shown = [show(Estimate(value)) for value in means]
-        rows.append([f"{CELLS[cell]} {hidden}", count_of(map(generalises, runs)), *shown])
-    header = ["network", "generalise", "train", "test", *map(KINDS.__getitem__, kinds)]
+        weights = f"{runs[0].metrics['weights']:,}" if "weights" in runs[0].metrics else NOTHING
+        rows.append([f"{CELLS[cell]} {hidden}", weights, count_of(map(generalises, runs)), *shown])
+    header = ["network", "weights", "generalise", "train", "test", *map(KINDS.__getitem__, kinds)]
     header += ["runs and cycles", "best seed"]
     caption = (
         "Mean accuracies over seeds. A seed generalises if it scores "
@@ -89,6 +90,24 @@ def _table(every: list[StoredRun]) -> Table:
         "their own, past the training lengths, since uniform strings hide a drift."
     )
     return Table(caption, header, rows)
+
+
+def _tuning(outcome: Outcome, language: str) -> Table:
+    rows = [
+        [
+            f"{CELLS[first.design]} {first.hidden}",
+            ", ".join(f"{key} {value}" for key, value in one.setting.items()),
+            show(Estimate(one.accuracy)),
+            "chosen" * one.chosen,
+        ]
+        for one in outcome.tuning
+        if (first := one.runs[0]).task == language
+    ]
+    caption = (
+        "Every model is trained with each setting, and keeps the one with the best mean accuracy "
+        "on validation strings. The runs of the others are counted nowhere else."
+    )
+    return Table(caption, ["network", "setting", "validation accuracy", ""], rows)
 
 
 def _gaps(first: StoredRun) -> str:
@@ -105,8 +124,8 @@ def _gaps(first: StoredRun) -> str:
 
 
 def _rates(runs: list[StoredRun]) -> str:
-    rates = {run.cell: run.job["training"]["learning_rate"] for run in runs}
-    return ", ".join(f"{CELLS[cell]} {rate:g}" for cell, rate in rates.items())
+    rates = {(run.design, run.job["training"]["learning_rate"]): None for run in runs}
+    return ", ".join(f"{CELLS[cell]} {rate:g}" for cell, rate in rates)
 
 
 def _introduction(runs: list[StoredRun]) -> str:
@@ -138,6 +157,7 @@ def sections(outcome: Outcome) -> Iterator[Section]:
         parts: list[Figure | Table] = [
             _lengths(runs),
             _table(runs),
+            _tuning(outcome, language),
             outcomes_figure(f"{name}-outcomes", groups),
             outcomes_table(groups),
             *mechanisms(name, groups),

@@ -9,7 +9,7 @@ LANGUAGE, CLASSIC = "embedded-reber", ("rnn", "gru", "lstm")
 def _representable(outcome: Outcome) -> Evidence:
     repairs = [run for run in outcome.repaired if run.task == LANGUAGE]
     proved = {
-        cell: [run.verdict == "proved" for run in repairs if run.cell == cell] for cell in CLASSIC
+        cell: [run.verdict == "proved" for run in repairs if run.design == cell] for cell in CLASSIC
     }
     trained = [run.verdict for run in outcome.of("recognition") if run.task == LANGUAGE]
     if not all(proved.values()) or not any(trained):

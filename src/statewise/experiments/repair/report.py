@@ -11,7 +11,7 @@ from statewise.reporting.wording import CELLS, NOTHING, count_of
 
 
 def _name(run: StoredRun) -> str:
-    return f"{run.task}, {CELLS[run.cell]} {run.hidden}"
+    return f"{run.task}, {CELLS[run.design]} {run.hidden}"
 
 
 def _summary(every: list[StoredRun]) -> Table:
@@ -49,6 +49,7 @@ def sections(outcome: Outcome) -> Iterator[Section]:
     failures = [[_name(run), run.seed, run.details["reason"]] for run in runs if not run.model]
     table = [
         {name: getattr(run, name) for name in ("task", "cell", "hidden", "seed")}
+        | {"layers": run.metrics.get("layers", 1)}
         | {"before": run.details["before"], "verdict": run.verdict, "moved": run.metrics["moved"]}
         | {"model": run.model, "certificate": run.verification["certificate"]}
         for run in runs
@@ -65,7 +66,7 @@ def sections(outcome: Outcome) -> Iterator[Section]:
 
 def metrics(outcome: Outcome) -> Iterator[Metric]:
     for (task, cell, hidden), runs in grouped(
-        outcome.repaired, lambda run: (run.task, run.cell, run.hidden)
+        outcome.repaired, lambda run: (run.task, run.design, run.hidden)
     ).items():
         proved = sum(run.verdict == "proved" for run in runs) / len(runs)
         yield task, "proved_after_repair", f"{cell}-h{hidden}", round(proved, 5)

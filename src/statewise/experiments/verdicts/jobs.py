@@ -1,11 +1,10 @@
 from statewise.experiments.experiment import Experiment, Request, Rule
 from statewise.experiments.verdicts.settings import VerdictsJob, Verification
-from statewise.networks.families import FAMILIES
 
 
 def plan_verdicts(section: Verification, request: Request) -> VerdictsJob | None:
     job = request.job
-    if not request.recognisers or not FAMILIES[getattr(job, "cell", "lstm")].IN_TORCH:
+    if not request.judged:
         return None
     prove = getattr(job, "hidden", 1) <= section.prove_up_to
     return VerdictsJob(

@@ -3,16 +3,15 @@ from pathlib import Path
 from typing import Any
 
 from statewise.experiments.results import Results, Run
-from statewise.experiments.trained import trained_in
+from statewise.experiments.trained import opened_run, trained_in
 from statewise.experiments.verdicts.settings import VerdictsJob
 from statewise.languages.predicate import Predicate
 from statewise.networks.arithmetic import fixed_arithmetic
 from statewise.support.progress import progress
 from statewise.verification.budget import Budget
-from statewise.verification.check.conventions import Conventions
 from statewise.verification.extraction import extract
 from statewise.verification.portrait import portrait
-from statewise.verification.subject import Subject, subject_of_file
+from statewise.verification.subject import Subject
 from statewise.verification.verdict import judge
 
 DRAWN_STATES, DRAWN_EDGES = 32, 500
@@ -34,13 +33,15 @@ def _illustration(subject: Subject, counterexample: list[str] | None, steps: int
 def run(job: VerdictsJob, data: Path, out: Path) -> Results:
     """`data` is the folder of a block of runs. Each run here gives the verdict on one of those."""
     automaton, trained = trained_in(data)
-    results, subjects = Results(), {}
+    results, judged = Results(), []
     for index, one in enumerate(progress(trained, f"verdicts on {data.name}", "network")):
         found: dict[str, Any] = {"verdict": "not attempted"}
         if not one["diverged"]:
-            subject = subject_of_file(data / one["model"], automaton, Conventions())
-            verdict = judge(subject, Budget(job.steps), out / Path(one["model"]).stem, job.prove)
-            subjects[index] = subject
+            with opened_run(data, one, automaton) as subject:
+                verdict = judge(
+                    subject, Budget(job.steps), out / Path(one["model"]).stem, job.prove
+                )
+            judged.append(index)
             found = {
                 "verdict": verdict.verdict
                 if job.prove or verdict.counterexample
@@ -55,11 +56,12 @@ def run(job: VerdictsJob, data: Path, out: Path) -> Results:
     edges = len(automaton.accepting) * len(automaton.alphabet)
     drawable = edges <= DRAWN_EDGES and not isinstance(automaton, Predicate)
     for kind in ("proved", "refuted") if job.illustrate and drawable else ():
-        alike = [index for index in subjects if results.runs[index].details["verdict"] == kind]
-        if alike:
+        if alike := [one for one in judged if results.runs[one].details["verdict"] == kind]:
             index = max(alike, key=lambda index: trained[index]["metrics"]["test_accuracy"])
             found = results.runs[index].details
-            found["illustration"] = _illustration(
-                subjects[index], found["counterexample"], job.steps
-            )
+            with opened_run(data, trained[index], automaton) as subject:
+                if subject.graph:
+                    found["illustration"] = _illustration(
+                        subject, found["counterexample"], job.steps
+                    )
     return results

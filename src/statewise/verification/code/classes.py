@@ -1,12 +1,15 @@
 """Build the module that `--module file.py:Name` names, and give it a file's weights."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
+from statewise.networks.blocks import blocks_of
 from statewise.networks.checkpoints import open_checkpoint
+from statewise.networks.models import MOST_LAYERS
 from statewise.support.errors import InputError
 from statewise.support.plugins import users_object
 
@@ -50,10 +53,12 @@ def _load(module: nn.Module, tensors: Mapping[str, Tensor]) -> None:
     module.load_state_dict(own, strict=False)
 
 
-def build_module(name: str, arguments: Mapping[str, Any], weights: Path) -> nn.Module:
+def build_module(
+    name: str, arguments: Mapping[str, Any] | Sequence[Any], weights: Path
+) -> nn.Module:
     make = users_object(name)
     try:
-        module = make(**arguments)
+        module = make(**arguments) if isinstance(arguments, Mapping) else make(*arguments)
     except Exception as error:
         raise InputError(
             f"{name} could not be built ({type(error).__name__}: {error!s:.200}). "
@@ -66,3 +71,21 @@ def build_module(name: str, arguments: Mapping[str, Any], weights: Path) -> nn.M
     except InputError as error:
         raise InputError(f"{weights}: {error}") from None
     return module
+
+
+def build_blocks(mixer: str, weights: Path) -> tuple[nn.Module, tuple[str, ...] | None]:
+    """One of our own, whose sizes are those of the file's tensors; and the order of its inputs."""
+    try:
+        tensors, alphabet, *_ = open_checkpoint(weights)
+        layers = sum(name.endswith(".out.weight") for name in tensors)
+        names = "embedding.weight", "layers.0.out.weight", "head.weight"
+        shapes = [[*tensors[name].shape] if name in tensors else [] for name in names]
+        if {*map(len, shapes)} != {2} or len({*shapes[1]}) > 1 or layers > MOST_LAYERS:
+            raise InputError(f"its tensors are not those of a {mixer}")
+        with torch.random.fork_rng(devices=[]):
+            inputs, hidden, classes = (shape[0] for shape in shapes)
+            module = blocks_of(mixer, inputs, hidden, classes, layers).float()
+        _load(module, tensors)
+    except InputError as error:
+        raise InputError(f"{weights}: {error}") from None
+    return module, alphabet
