@@ -11,6 +11,7 @@ os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false intra_op_paralleli
 GROUPS = (
     "training",
     "kernels",
+    "together",
     "waiting",
     "verifying",
     "reach",

@@ -12,6 +12,7 @@ from helpers import read_rows
 
 from statewise.experiments.catalogue import report_contents
 from statewise.languages.resolver import resolve
+from statewise.languages.stored import read_language
 from statewise.reporting.records import read_outcome
 from statewise.reporting.report import write_report
 from statewise.support.errors import InputError
@@ -82,3 +83,8 @@ def test_users_text_stays_text_in_the_page(tmp_path, monkeypatch):
     page = Path("out/index.html").read_text()
     assert "&lt;script&gt;$x^$" in page
     assert "<script>" not in page
+
+
+def test_a_language_without_an_automaton():
+    language = read_language(Path(__file__).parent / "v1/language.json")
+    assert (language.accepts((1, 0)), language.accepts((0, 1))) == (True, False)

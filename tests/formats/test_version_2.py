@@ -17,6 +17,7 @@ from statewise.reporting.report import write_report
 from statewise.support.files import read_versioned
 from statewise.verification.check.certificate import read_certificate
 from statewise.verification.check.conventions import Conventions
+from statewise.verification.opening import opened
 from statewise.verification.subject import subject_of_file
 from statewise.verification.verdict import check
 from statewise.workflow.study import read_study
@@ -65,3 +66,9 @@ def test_a_network_that_two_jobs_trained_counts_once(tmp_path):
     listed = json.loads(MANIFEST.read_text())
     (tmp_path / "twice.json").write_text(json.dumps(listed | {"records": listed["records"] * 2}))
     assert read_outcome(tmp_path / "twice.json").runs == read_outcome(MANIFEST).runs
+
+
+def test_a_mixer():
+    path, parity = Path(__file__).parent / "v2/mixer.safetensors", resolve("parity").automaton
+    with opened(path, parity, Conventions()) as subject:
+        assert subject.after((0, 1, 1)).tolist() == pytest.approx([0.5687, 0.3462], abs=1e-4)

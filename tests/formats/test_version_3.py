@@ -5,9 +5,9 @@ from pathlib import Path
 
 from statewise.languages.resolver import resolve
 from statewise.support.ownership import Ledger
-from statewise.verification.api import opened
 from statewise.verification.check.certificate import read_certificate
 from statewise.verification.check.conventions import Conventions
+from statewise.verification.opening import opened
 from statewise.verification.verdict import check
 
 FILES = Path(__file__).parent / "v3"

@@ -110,7 +110,8 @@ def test_a_mixer_is_repaired_and_proved(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["mingru", "deltanet", "transformer", f"{EXAMPLES}:Mamba"])
-def test_seeds_together_train_as_they_do_apart(name):
+def test_seeds_together_train_as_they_do_apart(name, monkeypatch):
+    monkeypatch.setattr("statewise.training.vmap_population.SYMBOLS_A_PART", 10)
     rng = np.random.default_rng(0)
     strings = [rng.integers(3, size=length) for length in rng.integers(1, 7, 12)]
     examples = Examples.labelled(strings, rng.integers(2, size=12))

@@ -19,7 +19,6 @@ from statewise.verification.prove.intervals import Intervals
 from statewise.verification.prove.unfolding import Unfolding
 from statewise.verification.refute.evaluator import Evaluator
 from statewise.verification.repair import search
-from statewise.verification.repair.learner import Learner
 
 STEPS = 30_000_000
 
@@ -77,9 +76,13 @@ def test_a_file_keeps_its_names_and_the_same_steps_give_the_same_bytes(tmp_path)
     old = off_balance()
     save_file(old, "net.safetensors", dict.fromkeys("abcdefgh", "é"))
     before = (tmp_path / "net.safetensors").read_bytes()
-    first, second = (
-        statewise.repair("net.safetensors", "parity", steps=STEPS, out=out) for out in "ab"
-    )
+    first = statewise.repair("net.safetensors", "parity", steps=STEPS, out="a")
+    torch.set_default_dtype(torch.float64)
+    try:
+        with torch.autocast("cpu"):
+            second = statewise.repair("net.safetensors", "parity", steps=STEPS, out="b")
+    finally:
+        torch.set_default_dtype(torch.float32)
     assert (first.before.verdict, first.verdict) == ("refuted", "proved")
     assert first.model.read_bytes() == second.model.read_bytes()
     assert (tmp_path / "net.safetensors").read_bytes() == before
@@ -147,13 +150,13 @@ def test_a_failure_says_why_and_writes_nothing(tmp_path, model, language, reason
 
 
 def test_regions_that_the_checker_rejects_repair_nothing(tmp_path, monkeypatch):
-    closed = Learner.closed
+    close = Unfolding.close
 
-    def too_small(learner):
-        proof = closed(learner)
+    def too_small(*arguments):
+        proof = close(*arguments)
         return proof and proof._replace(high=(proof.low + proof.high) / 2)
 
-    monkeypatch.setattr(Learner, "closed", too_small)
+    monkeypatch.setattr(Unfolding, "close", too_small)
     torch.save(off_balance(), "net.pt")
     done = statewise.repair("net.pt", "parity", steps=2_000_000)
     assert "the checker did not accept them" in done.reason

@@ -19,6 +19,7 @@ from statewise.networks.model_file import FORMAT_VERSION
 from statewise.support.errors import InputError
 
 MOST_BYTES = 2**30
+TORCH_ENDINGS = (".pt", ".pth", ".bin", ".ckpt")
 # The last word of a name, and the name of a part, that mark a note on training.
 _NOTE = re.compile(
     r"(^|[^a-z])(acc|accurac(y|ies)|epochs?|f1|iter(ation)?s?|loss(es)?|lr|metrics?|perplexity|ppl"
@@ -123,7 +124,7 @@ def open_checkpoint(path: Path) -> Checkpoint:
 def as_bytes(checkpoint: Checkpoint, suffix: str) -> bytes:
     """In the format that the ending names, or else in the one that it came in."""
     tensors, content = checkpoint.tensors, checkpoint.content
-    if suffix.lower() in (".pt", ".pth", ".bin", ".ckpt") or (
+    if suffix.lower() in TORCH_ENDINGS or (
         content is not None and suffix.lower() != ".safetensors"
     ):
         torch.save(tensors if content is None else content, buffer := io.BytesIO())

@@ -1,6 +1,7 @@
 """Train the seeds of any module together, as one module with a first axis of seeds."""
 
 import copy
+import itertools
 import warnings
 from collections.abc import Sequence
 
@@ -11,6 +12,8 @@ from torch import Tensor, nn
 
 from statewise.networks.examples import NO_TARGET, Examples
 from statewise.training.population import History, Optimiser, PlainPopulation
+
+SYMBOLS_A_PART = 350
 
 
 class VmapPopulation(PlainPopulation):
@@ -48,28 +51,40 @@ class VmapPopulation(PlainPopulation):
         for gradient in gradients:
             gradient *= scales.view(-1, *[1] * (gradient.ndim - 1))
 
+    def _parts(self, examples: Examples, chosen: NDArray[np.int32]) -> list[tuple[Tensor, Tensor]]:
+        """Strings of like lengths, which need less padding and stay in the processor's cache."""
+        lengths = examples.lengths[chosen]
+        whole = self.device != "cpu" or self._buffers  # a batch's statistics need all of it
+        count = 1 if whole else min(-(-lengths.sum() // SYMBOLS_A_PART), len(chosen))
+        parts = np.array_split(chosen[lengths.argsort(kind="stable")], count)
+        return [self._padded(examples, part) for part in parts]
+
+    def _add_gradients(self, symbols: Tensor, targets: Tensor, answers: int) -> Tensor:
+        """[loss or accuracy, network]: this part's sums. The whole batch has so many `answers`."""
+        due = targets != NO_TARGET
+        logits, wanted = self._logits(symbols, self._buffers)[:, due], targets[due]
+        losses = nn.functional.cross_entropy(
+            logits.mT,
+            wanted.expand(len(logits), -1),
+            reduction="none",
+            label_smoothing=self._smoothing,
+        )
+        (losses.sum() / answers).backward()
+        return torch.stack([losses.detach(), logits.argmax(-1) == wanted]).double().sum(2)
+
     def train(
         self, examples: Examples, batches: NDArray[np.int32], rates: NDArray[np.float32]
     ) -> History:
-        padded, scores = [self._padded(examples, chosen) for chosen in batches], []
-        for step, rate in enumerate(rates):
-            symbols, targets = padded[step % len(padded)]
-            due = targets != NO_TARGET
-            logits, wanted = self._logits(symbols, self._buffers)[:, due], targets[due]
-            losses = nn.functional.cross_entropy(
-                logits.mT,
-                wanted.expand(len(logits), -1),
-                reduction="none",
-                label_smoothing=self._smoothing,
-            ).mean(1)
+        scores, divided = [], [self._parts(examples, chosen) for chosen in batches]
+        for parts, rate in zip(itertools.cycle(divided), rates):
+            answers = sum(int((targets != NO_TARGET).sum()) for _, targets in parts)
             self._adam.zero_grad()
-            losses.sum().backward()
+            totals = torch.stack([self._add_gradients(*part, answers) for part in parts])
+            scores.append(totals.sum(0) / answers)
             if self._clip:
                 self._clip_each()
             self._adam.param_groups[0]["lr"] = float(rate)
             self._adam.step()
-            right = (logits.argmax(-1) == wanted).double().mean(1)
-            scores.append(torch.stack([losses.detach().double(), right]))
         with torch.no_grad():
             for index, network in enumerate(self._networks):
                 for name, one in (*network.named_parameters(), *network.named_buffers()):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from statewise.experiments.recognition import grammar_section
+from statewise.experiments.recognition import grammar_section, overview_section
 from statewise.experiments.recognition.claims import GENERALISES_FROM, generalises
 from statewise.reporting import drawing
 from statewise.reporting.comparisons import by_cell_and_size
@@ -146,6 +146,7 @@ def _introduction(runs: list[StoredRun]) -> str:
 
 
 def sections(outcome: Outcome) -> Iterator[Section]:
+    yield from overview_section.sections(outcome)
     yield from grammar_section.sections(outcome)
     for language, runs in grouped(outcome.of("recognition"), lambda run: run.task).items():
         name = f"recognition-{language}"

@@ -1,5 +1,6 @@
 """Go on searching for a proof, a turn at a time."""
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -8,13 +9,31 @@ from statewise.verification.budget import Budget, OutOfBudgetError
 from statewise.verification.check.checker import Proof, ProofError, check_proof
 from statewise.verification.check.dynamics import Dynamics
 from statewise.verification.check.graph import Graph
-from statewise.verification.check.specification import Specification
+from statewise.verification.check.specification import Duties, Specification
 from statewise.verification.prove.cover import Cover, StuckError, step_price
 from statewise.verification.prove.intervals import Intervals
 from statewise.verification.prove.threads import one_blas_thread
-from statewise.verification.prove.unfolding import Unfolding
+from statewise.verification.prove.unfolding import CLEARANCES, Unfolding
 
 MOST_VALUES = 2**24  # in a step of all edges
+
+
+def _checked(proof: Proof, dynamics: Dynamics, duties: Duties, budget: Budget) -> Proof:
+    check_proof(proof, dynamics, duties, lambda x: budget.spend(step_price(dynamics, x)))
+    return proof
+
+
+def proof_on(regions: Unfolding, dynamics: Dynamics, budget: Budget) -> Proof:
+    """With ever more room for rounding, until the checker accepts it. Raises ProofError."""
+    intervals, failure = Intervals(dynamics.graph, regions.duties.wanted), "the boxes do not close"
+    for clearance in CLEARANCES:
+        if not (proof := regions.close(intervals, budget, clearance)):
+            break
+        try:
+            return _checked(proof, dynamics, regions.duties, budget)
+        except ProofError as error:
+            failure = str(error)
+    raise ProofError(failure)
 
 
 class Prover:
@@ -32,34 +51,23 @@ class Prover:
         ladder = [*Unfolding.ladder(self._duties)]
         return [*dict.fromkeys([ladder[0], ladder[-1]])]
 
-    def _checked(self, proof: Proof | None, budget: Budget) -> Proof | None:
-        dynamics = self._dynamics
-        try:
-            if proof:
-                check_proof(
-                    proof, dynamics, self._duties, lambda x: budget.spend(step_price(dynamics, x))
-                )
-        except ProofError:
-            return None
-        return proof
-
     @one_blas_thread()
     def advance(self, turn: Budget, whole: Budget) -> Proof | None:
         """Search within `turn`, going on from the last call. Checks may use the `whole`."""
         self._turns += 1
+        dynamics, duties = self._dynamics, self._duties
         try:
             while self._turns > 1 and self._untried:
-                intervals = Intervals(self._dynamics.graph, self._duties.wanted)
-                if proof := self._checked(self._untried.pop(0).close(intervals, whole), whole):
-                    return proof
-            if not self._stuck and (proof := self._checked(self._cover.close(turn), whole)):
-                return proof
+                with suppress(ProofError):
+                    return proof_on(self._untried.pop(0), dynamics, whole)
+            return (
+                None if self._stuck else _checked(self._cover.close(turn), dynamics, duties, whole)
+            )
         except OutOfBudgetError:
             return None
-        except StuckError:
-            pass
-        self._stuck = True
-        return None
+        except (StuckError, ProofError):
+            self._stuck = True
+            return None
 
     def obstacle(self) -> str:
         """Why there is no proof yet."""

@@ -15,7 +15,7 @@ from statewise.verification.prove.intervals import OUTWARD, Intervals
 
 FINE_EDGES, MOST_EDGES = 200, 4096
 ROUNDS, FIRST_GRID, COARSENING = 400, 2.0**-13, 1.025
-CLEARANCE = 1e-5  # for the rounding that the intervals leave out
+CLEARANCES = 1e-5, 2e-4, 2e-3  # for the rounding that the intervals leave out
 
 
 class Unfolding:
@@ -63,14 +63,16 @@ class Unfolding:
             yield (found := finer)
 
     @torch.no_grad()
-    def close(self, intervals: Intervals, budget: Budget) -> Proof | None:
+    def close(
+        self, intervals: Intervals, budget: Budget, clearance: float = CLEARANCES[0]
+    ) -> Proof | None:
         """Grow each box to hold its images, until none grows or an answer may be wrong.
 
         Ends move to a grid that gets coarser, or a slow drift would take forever to close.
         """
         graph, count = intervals.graph, len(self.duty)
         held = torch.from_numpy(held_in(graph))
-        ends = torch.full((2, count, len(graph.start)), -torch.inf)  # the lower one is negated
+        ends = intervals.start.new_full((2, count, len(held)), -torch.inf)  # the lower is negated
         ends[:, :1] = intervals.start * OUTWARD
         grown = torch.arange(count) == 0
         for number in range(ROUNDS):
@@ -85,7 +87,7 @@ class Unfolding:
             if not (margins.min() > 1e-3 and images.isfinite().all()):
                 break
             exact = held | (images.abs() >= LEAST_LIMIT)
-            images = images * OUTWARD + ~exact * CLEARANCE * (1 + images.abs())
+            images = images * OUTWARD + clearance * (1 + images.abs()) * ~exact
             hull = ends.scatter_reduce(1, targets[:, None].expand_as(images), images, "amax")
             scale = (hull / 2).clamp(min=1, max=2**12).square() * FIRST_GRID * COARSENING**number
             grid = scale.minimum(hull.abs() + 1).log2().floor().exp2()

@@ -24,7 +24,7 @@ class _Squash(torch.autograd.Function):
     def backward(context: Any, gradient: Tensor) -> Any:
         x, y = context.saved_tensors
         slope = (1 if context.is_tanh else y) - y * y
-        return gradient * slope.maximum((gradient * x > 0) * context.leak), None, None
+        return gradient * slope.maximum((gradient * x > 0).float() * context.leak), None, None
 
 
 def leaking(leak: float, kept: list[Tensor]) -> Operators:

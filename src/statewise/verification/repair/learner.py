@@ -12,7 +12,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from statewise.verification.budget import Budget
-from statewise.verification.check.checker import Proof
 from statewise.verification.check.specification import NONE
 from statewise.verification.prove.boxes import held_in
 from statewise.verification.prove.intervals import OPERATORS, OUTWARD, Intervals, affine
@@ -50,20 +49,20 @@ class Aims(NamedTuple):
 
 class Learner:
     def __init__(self, weights: Weights, regions: Unfolding, budget: Budget, seed: int) -> None:
-        self._weights, self._regions, self._budget = weights, regions, budget
+        self._weights, self.regions, self._budget = weights, regions, budget
         self._rng, self._noise = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
         graph, self._kept = weights.graph, list[Tensor]()
         self._intervals = Intervals(graph, regions.duties.wanted)
-        self._free = torch.from_numpy(~held_in(graph))
+        self._free = torch.from_numpy(~held_in(graph)).float()
         self._classes = torch.from_numpy(np.unique(regions.duty, return_inverse=True)[1])
         units = np.bincount(graph.owners[graph.following]).max()
         self._rate = RATE * min(1, 16 / units) ** 0.7
         self._change = torch.zeros_like(weights.old, requires_grad=True)
         self._size = weights.old.square().sum().clamp(min=1)
-        self._probe = torch.zeros(int(self._classes.max()) + 1, len(graph.start) + 1)
-        self._centres = torch.zeros(len(regions.duty), len(graph.start))
+        self._probe = weights.old.new_zeros(int(self._classes.max()) + 1, len(graph.start) + 1)
+        self._centres = weights.old.new_zeros(len(regions.duty), len(graph.start))
         self._radii = torch.full_like(self._centres, 0.02)
-        self._pressures = [torch.zeros(())] * 2
+        self._pressures = [weights.old.new_zeros(())] * 2
         self._optimiser = torch.optim.Adam([self._change], PROBE_RATE, fused=True)
         boxes = [self._probe.requires_grad_(), self._centres, self._radii]
         self._optimiser.add_param_group({"params": boxes})
@@ -72,9 +71,12 @@ class Learner:
     def weights(self) -> Tensor:
         return self._weights.old + self._change.detach()
 
+    def _normal(self, shape: torch.Size) -> Tensor:
+        return torch.randn(shape, generator=self._noise, dtype=torch.float32)
+
     def shake(self, kept: float) -> None:
         """Keep only that share of each weight. The noise also wakes units that decay has killed."""
-        noise = 3 * self._rate * torch.randn(self._change.shape, generator=self._noise)
+        noise = 3 * self._rate * self._normal(self._change.shape)
         self._change.data = (kept - 1) * self._weights.old + noise
 
     def begin(self, memory: float, leak: float = 0) -> None:
@@ -99,7 +101,7 @@ class Learner:
 
         Returns the share of states that are told apart.
         """
-        regions, rng, start = self._regions, self._rng, self._intervals.start
+        regions, rng, start = self.regions, self._rng, self._intervals.start
         successors, duty = regions.successors, regions.duty
         possible = successors != NONE
         ended, sink = ~possible.any(axis=1), regions.sinks
@@ -107,7 +109,7 @@ class Learner:
         liking = possible * np.where(sink[successors] & ~sink[:, None], 0.15 / len(possible.T), 1)
         errors = np.zeros(possible.shape)  # of each edge, lately; walkers seek them out
         state, at = start.expand(1, WALKERS, -1), np.zeros(WALKERS, int)
-        lost, seen, told_apart = np.zeros(WALKERS, bool), torch.zeros(len(duty), 1), 0.0
+        lost, seen, told_apart = np.zeros(WALKERS, bool), start.new_zeros(len(duty), 1), 0.0
         self.begin(0.99, walk.leak)
         for step in range(walk.most):
             self._budget.spend(700 + STRIDE * BACKWARD * self._intervals.price(WALKERS // 2))
@@ -121,7 +123,7 @@ class Learner:
                 tokens = (rng.random((WALKERS, 1)) * odds[at, -1:] >= odds[at]).sum(axis=1)
                 edges = torch.from_numpy(at * len(possible.T) + tokens)
                 at, fresh = successors[at, tokens], np.zeros(WALKERS, bool)
-                jolt = torch.randn(state.shape, generator=self._noise) * self._free
+                jolt = self._normal(state.shape) * self._free
                 state, margins = self._intervals.step(
                     state + walk.noise * min(1, 2 * ramp) * jolt,
                     torch.from_numpy(tokens),
@@ -155,7 +157,7 @@ class Learner:
 
     def fit(self, aims: Aims) -> None:
         """A step of an augmented Lagrangian: what stays outside is pressed ever harder."""
-        regions, intervals = self._regions, self._intervals
+        regions, intervals = self.regions, self._intervals
         self._budget.spend(700 + BACKWARD * intervals.price(len(regions.tokens)))
         self._load()
         boxes = self._centres[1:] + OUTWARD * (self._radii[1:].abs() + aims.margin)
@@ -167,8 +169,8 @@ class Learner:
         )
         outside = (images.asinh() - ends.index_select(1, regions.targets)) * OUTWARD
         wrong = -LOGIT_SCALE * margins.clamp(max=50)
-        loss = aims.holding * gradients.holding(self._kept) + torch.zeros(())
-        rooms = aims.margin * self._free, torch.tensor(2 * aims.margin)
+        loss = aims.holding * gradients.holding(self._kept) + wrong.new_zeros(())
+        rooms = aims.margin * self._free, wrong.new_tensor(2 * aims.margin)
         for number, (excess, room) in enumerate(zip((outside, wrong), rooms, strict=True)):
             push = (self._pressures[number] + excess.detach() + room).relu()
             self._pressures[number] = self._pressures[number].lerp(push, PRESSURE_RATE)
@@ -179,7 +181,7 @@ class Learner:
         self._descend(loss, aims.nearness, aims.rate)
 
     @torch.no_grad()
-    def closed(self) -> Proof | None:
+    def closes(self) -> bool:
         """The learned boxes only guide the weights. The least ones may close before they do."""
         self._load()
-        return self._regions.close(self._intervals, self._budget)
+        return bool(self.regions.close(self._intervals, self._budget))

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from statewise.networks import checkpoints
+from statewise.networks.blocks import Blocks
+from statewise.support.errors import InputError
 from statewise.verification.code.classes import own_tensors
 from statewise.verification.subject import Subject, subject_of_tensors
 
@@ -42,6 +44,15 @@ class Patient:
             return replace(self.subject, network=None)
         spec = self.subject.spec
         return subject_of_tensors(self._file.tensors, spec.automaton, spec.conventions)
+
+    def check_ending(self, out: Path) -> None:
+        """A file of ours may need its metadata to be read rightly, which only safetensors keeps."""
+        spec, ours = self.subject.spec, self._file and self._file.alphabet
+        needed = isinstance(self.module, Blocks) or tuple(spec.inputs) != spec.automaton.alphabet
+        if ours and needed and out.suffix.lower() in checkpoints.TORCH_ENDINGS:
+            raise InputError(
+                f"{out} must end in .safetensors, to keep what the model's file records"
+            )
 
     def saved(self, suffix: str) -> bytes:
         """As the file was laid out, with all else that it held."""

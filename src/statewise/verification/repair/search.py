@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from statewise.verification.budget import Budget, OutOfBudgetError
-from statewise.verification.check.checker import Proof
 from statewise.verification.prove.unfolding import Unfolding
 from statewise.verification.repair.learner import Aims, Learner, Walk
 from statewise.verification.repair.weights import Weights
@@ -30,7 +29,7 @@ class Attempt(NamedTuple):
 
 class Closed(NamedTuple):
     weights: Tensor
-    proof: Proof  # which the checker has yet to see
+    regions: Unfolding
 
 
 def _attempts() -> Iterator[Attempt]:
@@ -54,8 +53,8 @@ class Search:
         for step in range(1, attempt.fits + 1):
             rate = min(1, step / 50) * (1 - 0.5 * step / attempt.fits)
             learner.fit(Aims(rate, MARGIN, attempt.walk.nearness / 10, 0.5, attempt.holding))
-            if step % BETWEEN_TRIES == 0 and (proof := learner.closed()):
-                return Closed(learner.weights, proof)
+            if step % BETWEEN_TRIES == 0 and learner.closes():
+                return Closed(learner.weights, learner.regions)
         return None
 
     def _pull_back(self, learner: Learner) -> Iterator[Closed]:
@@ -66,9 +65,9 @@ class Search:
             done = step / PULLING_STEPS
             learner.fit(Aims(min(1, step / 20) * 0.05**done / 2, MARGIN * 0.1**done, nearness))
             if step % (2 * BETWEEN_TRIES) == 0:
-                nearness *= 1.3 if (proof := learner.closed()) else 0.6
-                if proof:
-                    yield Closed(learner.weights, proof)
+                nearness *= 1.3 if (closes := learner.closes()) else 0.6
+                if closes:
+                    yield Closed(learner.weights, learner.regions)
 
     def __iter__(self) -> Iterator[Closed]:
         """For each attempt that closes, all that it found, from the least moved up."""

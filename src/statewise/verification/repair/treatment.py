@@ -14,9 +14,10 @@ from statewise.support.files import replacing
 from statewise.support.ownership import check_replaceable
 from statewise.verification.budget import Budget
 from statewise.verification.check.certificate import write_certificate
-from statewise.verification.check.checker import Proof, ProofError, check_proof
+from statewise.verification.check.checker import Proof, ProofError
 from statewise.verification.check.dynamics import Dynamics
 from statewise.verification.portrait import portrait
+from statewise.verification.prove.prover import proof_on
 from statewise.verification.prove.threads import one_blas_thread
 from statewise.verification.prove.unfolding import Unfolding
 from statewise.verification.repair.obstacles import failure, obstacle
@@ -44,12 +45,13 @@ class Repair:
     portraits: dict[str, Any] = field(default_factory=dict, repr=False)
 
 
-def _check(subject: Subject, proof: Proof) -> None:
+def _proof_of(subject: Subject, regions: Unfolding) -> Proof:
+    """From the network as it is read afresh, and in the way that `verify` will find it."""
     if not (graph := subject.reading.graph):
         raise ProofError(subject.reading.doubt)
-    check_proof(proof, Dynamics(graph, subject.spec.duties.wanted), subject.spec.duties)
     if shortest_wrong(subject) is not None:
         raise ProofError("the network is wrong on a string of one symbol")
+    return proof_on(regions, Dynamics(graph, subject.spec.duties.wanted), Budget())
 
 
 def _mended(patient: Patient, budget: Budget, say: Say) -> tuple[Subject, Proof, float] | str:
@@ -65,11 +67,11 @@ def _mended(patient: Patient, budget: Budget, say: Say) -> tuple[Subject, Proof,
     for closed in search:
         weights.put(closed.weights)
         try:
-            _check(subject := patient.as_it_is(), closed.proof)
+            proof = _proof_of(subject := patient.as_it_is(), closed.regions)
         except ProofError as error:
             search.rejected = str(error)
         else:
-            return subject, closed.proof, weights.moved(closed.weights)
+            return subject, proof, weights.moved(closed.weights)
     return failure(patient.subject, search, len(patient.tensors) - len(weights.tensors))
 
 
@@ -80,6 +82,7 @@ def _mended(patient: Patient, budget: Budget, say: Say) -> tuple[Subject, Proof,
 def treat(patient: Patient, budget: Budget, out: Path, say: Say, numbered: bool = False) -> Repair:
     """It writes the file `out`, `numbered` with a digest of itself, and a certificate beside it."""
     _ = patient.subject.spec.duties  # which a language without an automaton refuses
+    patient.check_ending(out)
     say("judging the network as it is")
     subject, moved, portraits = patient.subject, 0.0, {}
     with torch.no_grad():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from statewise.verification.check.enclosure import Floats
@@ -20,8 +21,9 @@ def flat(tensors: Sequence[Tensor]) -> Tensor:
 
 @torch.no_grad()
 def _fill(tensors: Sequence[Tensor], numbers: Tensor) -> None:
-    for one, part in zip(tensors, numbers.split([one.numel() for one in tensors]), strict=True):
-        one.copy_(part.view_as(one))
+    for one in tensors:
+        one.copy_(numbers[: one.numel()].view_as(one))
+        numbers = numbers[one.numel() :]
 
 
 def _numbers(graph: Graph) -> Floats:
@@ -54,28 +56,28 @@ class Weights:
         self._shapes = [one.shape for one in constants_of(self.graph)]
         self.old = self._whole[self._own].float()
 
-    def _tagged(self, tensors: Sequence[Tensor]) -> tuple[Graph, np.ndarray] | None:
-        """Number the weights in two ways, and see which number each constant takes, or else -1."""
-        old, graphs = flat(tensors), []
+    def _tagged(self, tensors: Sequence[Tensor]) -> tuple[Graph, NDArray[np.int64]] | None:
+        """Number the weights up and then down, and see which each constant copies, or else -1."""
+        old = flat(tensors)
         tags = FIRST_TAG + BETWEEN_TAGS * torch.arange(len(old), dtype=torch.float64)
         try:
-            for numbers in (tags, -tags.flip(0)) if len(old) else (old, old):
-                _fill(tensors, numbers) if tensors else None
-                graphs.append(self._read())
+            _fill(tensors, tags)
+            graph = self._read()
+            _fill(tensors, -tags.flip(0))
+            mirrored = self._read()
         finally:
-            _fill(tensors, old) if tensors else None
-        if not (graphs[0] and graphs[1]):
+            _fill(tensors, old)
+        if not (graph and mirrored) or len(up := _numbers(graph)) != len(
+            down := _numbers(mirrored)
+        ):
             return None
-        first, second = map(_numbers, (graphs[0], graphs[1]))
-        if first.shape != second.shape:
-            return None
-        places, size = (first - FIRST_TAG) / BETWEEN_TAGS, len(graphs[0].start)
-        copied = (places + (-second - FIRST_TAG) / BETWEEN_TAGS == len(old) - 1) & (
-            (places >= 0) & (places < len(old)) & (places % 1 == 0)
+        places, others = ((one - FIRST_TAG) / BETWEEN_TAGS for one in (up, -down))
+        copied = (
+            (places + others == len(old) - 1) & (places >= 0) & (others >= 0) & (places % 1 == 0)
         )
-        if not (copied | (first == second)).all() or copied[:size].any():
+        if not (copied | (up == down)).all() or copied[: len(graph.start)].any():
             return None
-        return graphs[0], np.where(copied, places, -1).astype(int)[size:]
+        return graph, np.where(copied, places, -1).astype(int)[len(graph.start) :]
 
     def constants(self, weights: Tensor) -> list[Tensor]:
         """The graph's, with gradients."""
