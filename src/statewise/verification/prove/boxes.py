@@ -38,7 +38,7 @@ def held_in(graph: Graph) -> NDArray[np.bool_]:
 class Boxes:
     """Box 0 is the network's initial state."""
 
-    def __init__(self, dynamics: Dynamics) -> None:
+    def __init__(self, dynamics: Dynamics, duties: int) -> None:
         graph, start = dynamics.graph, dynamics.start[None]
         self._cells, self._held = _made_by(graph, "limit"), held_in(graph)  # an LSTM's cells count
         around, every = np.ones((graph.tokens, start.size)), np.arange(graph.tokens)
@@ -47,13 +47,14 @@ class Boxes:
         self._squashed = (images.size.max(axis=0) < 1.001) & ~self._cells
         self.duty, self.spacing = np.zeros(1, np.int64), np.full(1, COARSEST)
         self.low, self.high = start - graph.start_error, start + graph.start_error
-        self._anchor = self._warp(start)
+        self._anchor = self.warp(start)
+        self.weights = np.ones((duties, start.size))  # of distances; set before anything is filed
         self.stale = {0}  # those that must be pushed again
 
     def empty(self, boxes: Sequence[int]) -> None:
         self.low[boxes], self.high[boxes] = np.inf, -np.inf
 
-    def _warp(self, states: Floats) -> Floats:
+    def warp(self, states: Floats) -> Floats:
         """Distances are taken here: far from zero, one cell state is much like another."""
         others = np.where(self._cells, SATURATED * np.tanh(states / SATURATED), np.arcsinh(states))
         return np.where(self._squashed, states, others)
@@ -78,7 +79,7 @@ class Boxes:
         A place whose spacing is `forced_from` or more takes the row however wide it is.
         """
         low, high = -self._cleared(-states.low), self._cleared(states.high)
-        below, above = self._warp(low), self._warp(high)
+        below, above = self.warp(low) * self.weights[at], self.warp(high) * self.weights[at]
         points = (below + above) / 2
         targets = self._nearest(points, at)
         found = targets != NONE
@@ -113,7 +114,7 @@ class Boxes:
         new_low, new_high = old_low.copy(), old_high.copy()
         np.minimum.at(new_low, places, low)
         np.maximum.at(new_high, places, high)
-        sizes = new_high - new_low, self.spacing[boxes, None]
+        sizes = new_high - new_low, self.spacing[boxes, None] / self.weights[self.duty[boxes]]
         self.low[boxes] = np.where(new_low < old_low, -self._overshot(-new_low, *sizes), old_low)
         self.high[boxes] = np.where(new_high > old_high, self._overshot(new_high, *sizes), old_high)
         self.stale.update(boxes.tolist())

@@ -16,6 +16,8 @@ from statewise.verification.check.dynamics import Dynamics
 from statewise.verification.check.enclosure import Enclosure
 from statewise.verification.check.specification import NONE, Duties
 from statewise.verification.prove.boxes import Boxes, Numbers
+from statewise.verification.prove.influence import influences
+from statewise.verification.prove.intervals import Intervals
 
 MOST_NODES = 200  # of one box's tree, roughly: a thin tree may be deep, and a bushy one may not
 REFINEMENT = 2.0
@@ -33,10 +35,19 @@ def step_price(dynamics: Dynamics, states: Enclosure) -> float:
 
 class Cover:
     def __init__(self, dynamics: Dynamics, duties: Duties) -> None:
-        self._dynamics, self._duties, self._boxes = dynamics, duties, Boxes(dynamics)
+        self._dynamics, self._duties, self._boxes = (
+            dynamics,
+            duties,
+            Boxes(dynamics, len(duties.moves)),
+        )
         self._size = rows_at_once(dynamics, duties)
         self._trees: dict[int, list[Any]] = {}
         self._leaves: dict[int, set[int]] = {}  # the boxes that each tree names
+
+    def weigh(self, budget: Budget) -> None:
+        """Before the search: let boxes be wide in the numbers that matter little."""
+        intervals = Intervals(self._dynamics.graph, self._duties.wanted)
+        self._boxes.weights = influences(intervals, self._duties, self._boxes.warp, budget)
 
     @property
     def duty(self) -> Numbers:

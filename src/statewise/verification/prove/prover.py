@@ -60,6 +60,9 @@ class Prover:
             while self._turns > 1 and self._untried:
                 with suppress(ProofError):
                     return proof_on(self._untried.pop(0), dynamics, whole)
+            if self._turns == 2:  # most proofs are found before weighing would pay
+                self._cover, self._stuck = Cover(dynamics, duties), False
+                self._cover.weigh(whole)
             return (
                 None if self._stuck else _checked(self._cover.close(turn), dynamics, duties, whole)
             )
