@@ -101,6 +101,7 @@ def test_without_udpos_the_rest_finishes_and_one_message_says_what_to_do(shared_
     assert "This report is incomplete" not in (project / "reports/index.html").read_text()
 
 
+@pytest.mark.long("half a minute")
 def test_the_example_of_a_users_own_language(project):
     example = (ROOT / "studies/own-language.yaml").read_text()
     project.write(
@@ -168,6 +169,7 @@ def sections(outcome):
 }
 
 
+@pytest.mark.long("half a minute")
 def test_every_way_to_extend_statewise(project):
     page = (ROOT / "docs/extending.md").read_text()
     blocks = dict(re.findall(r"`(\S+)`:\n\n```\w+\n(.*?)```", page, re.S))

@@ -46,7 +46,7 @@ def test_comments_docstrings_and_formatting_rename_no_job(project):
     [
         (["reporting/**/*.py", "experiments/*/report.py", "experiments/*/claims.py"], set()),
         (["experiments/*/jobs.py", "experiments/catalogue.py", "cli/*.py"], set()),
-        (["verification/**/*.py"], {"verdicts"}),
+        (["verification/**/*.py"], {"verdicts", "repair"}),
         (["tasks/story.py"], {"memory"}),
         (["tagging/corpora/probes.txt"], {"tagger", "context"}),
     ],
